@@ -1,0 +1,3 @@
+//! The `mvflow` program.
+
+fn main() {}

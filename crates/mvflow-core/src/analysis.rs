@@ -1,0 +1,1 @@
+//! Scene cuts and camera motion.

@@ -1,0 +1,1 @@
+//! Corner detection: settings and results.

@@ -1,0 +1,19 @@
+//! Planes, settings, results and errors shared by mvflow's back ends.
+//!
+//! Input is validated here, once, so that a back end receives checked types and repeats no check.
+//! This crate is a part of `mvflow`, which re-exports what users need; depend on that instead.
+
+pub mod analysis;
+pub mod corners;
+mod device;
+mod error;
+pub mod limits;
+mod plane;
+pub mod pyramid;
+pub mod search;
+pub mod track;
+pub mod video_track;
+
+pub use device::{Backend, DeviceInfo, DeviceKind};
+pub use error::{Error, Result, check_length, check_range};
+pub use plane::{Plane, PlaneBuf, Point, Size, grey_from_rgb};

@@ -1,0 +1,1 @@
+//! Point tracking: settings and results.

@@ -1,0 +1,1 @@
+//! Tracking through video: settings and results.

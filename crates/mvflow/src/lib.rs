@@ -1,0 +1,1 @@
+//! Motion estimation on any GPU, with the same bits everywhere.

@@ -1,0 +1,1 @@
+//! mvflow's back end for Intel's motion-estimation hardware.

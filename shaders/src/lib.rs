@@ -1,0 +1,32 @@
+//! The WGSL compute shaders of mvflow, and the structs that host and shader share.
+//!
+//! A [`Shader`] is put together by concatenation alone: its constants, then the declarations of its
+//! shared structs, then its files. So every constant and layout is defined once, in Rust, and there
+//! is no preprocessor. This crate does not depend on wgpu, and its tests need no GPU.
+//!
+//! It is a part of `mvflow`; depend on that instead.
+
+pub mod corners;
+pub mod motion;
+pub mod pyramid;
+pub mod search;
+mod shader;
+mod shared;
+pub mod track;
+pub mod video_track;
+
+pub use shader::{Binding, Shader};
+pub use shared::{Field, Layout, WgslType};
+
+/// Every shader, with the constants that take it down each of its paths.
+pub fn variants() -> Vec<Shader> {
+    [
+        pyramid::variants(),
+        search::variants(),
+        motion::variants(),
+        track::variants(),
+        corners::variants(),
+        video_track::variants(),
+    ]
+    .concat()
+}

@@ -1,0 +1,7 @@
+//! The motion shaders.
+
+use crate::Shader;
+
+pub(crate) fn variants() -> Vec<Shader> {
+    Vec::new()
+}

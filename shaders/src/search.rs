@@ -1,0 +1,7 @@
+//! The search shaders.
+
+use crate::Shader;
+
+pub(crate) fn variants() -> Vec<Shader> {
+    Vec::new()
+}

@@ -1,0 +1,1 @@
+//! mvflow's integration tests.
