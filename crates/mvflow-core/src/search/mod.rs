@@ -4,11 +4,13 @@ mod cost;
 mod field;
 mod partition;
 mod settings;
+mod stream;
 
 pub use cost::{CostPrecision, CostTable, VectorCost};
 pub use field::{Block, BlockField, MotionVector};
 pub use partition::{Partitions, Shape};
 pub use settings::{BlockSize, Metric, SearchMethod, SearchSettings, SearchWindow, Subpel};
+pub use stream::{BlockStreamSettings, Direction, FrameBlocks};
 
 use crate::{DeviceInfo, Plane, Result};
 
