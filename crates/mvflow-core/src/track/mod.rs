@@ -1,5 +1,8 @@
 //! What the point tracker is asked to do, and what it finds.
 
+#[doc(hidden)]
+pub mod fixed;
+
 use std::fmt;
 
 use crate::limits::{MAX_POINTS, MAX_REDUCTIONS};
