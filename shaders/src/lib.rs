@@ -18,6 +18,10 @@ pub mod video_track;
 pub use shader::{Binding, Shader};
 pub use shared::{Field, Layout, WgslType};
 
+/// The width of a dispatch that stands for a line of workgroups, since one axis ends at 65,535.
+/// Its shader numbers a workgroup `id.y * GROUPS_PER_ROW + id.x`, and ignores those past the end.
+pub const GROUPS_PER_ROW: u32 = 256;
+
 /// Every shader, with the constants that take it down each of its paths.
 pub fn variants() -> Vec<Shader> {
     [

@@ -2,7 +2,7 @@
 
 use crate::limits::MAX_REDUCTIONS;
 use crate::plane::check_rows;
-use crate::{Result, Size, check_length, check_range};
+use crate::{Plane, Result, Size, check_length, check_range};
 
 /// What the pyramid's filter sees beyond the edge of a row `abc…xyz`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,7 +70,6 @@ impl PyramidSettings {
 
 /// The type of one channel of one pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum SampleType {
     /// `u8`.
     U8,
@@ -83,6 +82,7 @@ pub enum SampleType {
 /// `u8`, `u16` or `f32`: the samples that the pyramid can reduce.
 pub trait Sample: bytemuck::Pod + Send + Sync + sealed::Sealed {
     /// This type, as a value.
+    #[doc(hidden)]
     const TYPE: SampleType;
 }
 
@@ -106,7 +106,7 @@ impl Sample for f32 {
 }
 
 /// Refuses a size or a channel count that no image may have, and gives a row's samples.
-pub fn checked_row_length(size: Size, channels: u32) -> Result<usize> {
+fn checked_row_length(size: Size, channels: u32) -> Result<usize> {
     size.validate_frame()?;
     check_range("channels", channels, 1..=4)?;
     Ok((size.width * channels) as usize)
@@ -151,6 +151,15 @@ impl<'a, T: Sample> Image<'a, T> {
     /// Samples in a pixel.
     pub fn channels(&self) -> u32 {
         self.channels
+    }
+
+    /// The same pixels as a plane, if they are 8-bit grey.
+    #[doc(hidden)]
+    pub fn as_plane(&self) -> Option<Plane<'a>> {
+        if T::TYPE != SampleType::U8 || self.channels != 1 {
+            return None;
+        }
+        Plane::with_stride(bytemuck::cast_slice(self.samples), self.size, self.stride).ok()
     }
 
     /// The rows from the top, without their padding.

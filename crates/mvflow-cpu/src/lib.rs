@@ -7,6 +7,7 @@
 pub mod corners;
 pub mod motion;
 pub mod pyramid;
+pub mod reduce;
 pub mod search;
 pub mod track;
 pub mod video_track;

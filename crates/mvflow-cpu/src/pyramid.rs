@@ -61,13 +61,13 @@ impl<'a> Pyramid<'a> {
         }
         // Made outside the lock: a rayon thread that waits in `reduce` may steal a task that asks
         // for this very level.
-        let reduced = reduce(self.level(finer), Border::default());
+        let reduced = reduce(self.level(finer));
         slot.get_or_init(|| reduced).as_plane()
     }
 }
 
 /// Halves `source`: each pixel is the 5x5 binomial window at twice its position, rounded once.
-pub fn reduce(source: Plane<'_>, border: Border) -> PlaneBuf {
+fn reduce(source: Plane<'_>) -> PlaneBuf {
     let size = source.size().at_level(1);
     let width = size.width as usize;
     let rows_per_task = PIXELS_PER_TASK.div_ceil(width);
@@ -78,7 +78,7 @@ pub fn reduce(source: Plane<'_>, border: Border) -> PlaneBuf {
         .for_each(|(task, rows)| {
             let mut columns = vec![0; 2 * width + 4];
             for (y, row) in (task * rows_per_task..).zip(rows.chunks_mut(width)) {
-                reduce_row(source, border, y as i32, &mut columns, row);
+                reduce_row(source, y as i32, &mut columns, row);
             }
         });
     PlaneBuf::new(pixels, size).expect("half of a valid size is valid")
@@ -86,8 +86,8 @@ pub fn reduce(source: Plane<'_>, border: Border) -> PlaneBuf {
 
 /// `columns[2 + x]` takes the vertical sum of source column x. No sum passes 255 * 256 + 128.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn reduce_row(source: Plane, border: Border, y: i32, columns: &mut [u16], row: &mut [u8]) {
-    let Size { width, height } = source.size();
+fn reduce_row(source: Plane, y: i32, columns: &mut [u16], row: &mut [u8]) {
+    let (Size { width, height }, border) = (source.size(), Border::Reflect101);
     let [a, b, c, d, e] =
         [-2, -1, 0, 1, 2].map(|dy| source.row(border.resolve(2 * y + dy, height)));
     let inside = &mut columns[2..][..width as usize];

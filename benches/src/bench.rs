@@ -1,0 +1,212 @@
+//! How a row is checked and timed.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use mvflow::gpu::Recorder;
+use mvflow::{Backend, Context, Pyramid, Stream};
+
+use crate::input::Input;
+
+/// Frames of a stream that are compared with the twin before it is timed.
+const CHECKED_FRAMES: u32 = 4;
+
+/// A row's figures. Those that the back end cannot measure are left out.
+#[derive(Default, serde::Serialize)]
+pub struct Timing {
+    /// From the first dispatch to the last, by timestamps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpu_us: Option<f64>,
+    /// One blocking call, or one frame of a stream, without timestamps.
+    pub wall_us: f64,
+    /// From the open device to the first result, compiling included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_ms: Option<f64>,
+    /// Buffers on the GPU, staging included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpu_mb: Option<f64>,
+}
+
+impl fmt::Display for Timing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let figures = [
+            (self.gpu_us, "us gpu"),
+            (Some(self.wall_us), "us wall"),
+            (self.first_ms, "ms first"),
+            (self.gpu_mb, "MB"),
+        ];
+        figures
+            .into_iter()
+            .try_for_each(|(figure, unit)| match figure {
+                Some(figure) => write!(f, "{figure:10.1} {unit}"),
+                None => write!(f, "{:1$}", "", 11 + unit.len()),
+            })
+    }
+}
+
+/// Which of the two frames have their reductions made within each timed call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fresh {
+    First,
+    Both,
+}
+
+/// One row's context, which has compiled and allocated nothing yet.
+pub struct Bench<'a> {
+    pub context: Context,
+    pub input: &'a Input,
+    device: Option<&'a Recorder>,
+    twin: Context,
+    runs: u32,
+    frames: u32,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        device: Option<&'a Recorder>,
+        input: &'a Input,
+        runs: u32,
+        frames: u32,
+    ) -> Result<Self> {
+        let twin = Context::new(Backend::Cpu)?;
+        let context = match device {
+            Some(device) => Recorder::new(device.device(), device.queue())?.context(),
+            None => twin.clone(),
+        };
+        Ok(Self {
+            context,
+            input,
+            device,
+            twin,
+            runs,
+            frames,
+        })
+    }
+
+    /// Times one blocking call on frames that are already loaded, once it has equalled the twin and
+    /// passed `check`. Every timed call must give that answer again.
+    pub fn call<T: PartialEq>(
+        &self,
+        fresh: Fresh,
+        job: impl Fn(&Context, &Pyramid, &Pyramid) -> mvflow::Result<T>,
+        check: impl FnOnce(&T) -> Result<()>,
+    ) -> Result<Timing> {
+        let Input { a, b, .. } = self.input;
+        let expected = job(&self.twin, &self.twin.pyramid(a)?, &self.twin.pyramid(b)?)?;
+        check(&expected)?;
+
+        let start = Instant::now();
+        let mut second = self.context.pyramid(b)?;
+        let mut run = || {
+            if fresh == Fresh::Both {
+                second = self.context.pyramid(b)?;
+            }
+            let first = self.context.pyramid(a)?;
+            let start = Instant::now();
+            let answer = job(&self.context, &first, &second)?;
+            let elapsed = start.elapsed();
+            ensure!(answer == expected, "the answer differs from the CPU twin's");
+            Ok(elapsed)
+        };
+        run()?;
+        let first = start.elapsed();
+        let wall_us = self.median(&mut run)?;
+        let gpu_us = self.gpu_median(|| run().map(drop))?;
+        Ok(Timing {
+            gpu_us,
+            wall_us,
+            first_ms: Some(rounded(first.as_secs_f64() * 1e3)),
+            gpu_mb: self.gpu_mb(),
+        })
+    }
+
+    /// Times a stream of the two frames in turn, from host memory to host results, once its first
+    /// results have equalled the twin's and passed `check`.
+    pub fn stream<T: PartialEq>(
+        &self,
+        open: impl Fn(&Context) -> mvflow::Result<Stream<T>>,
+        check: impl FnOnce(&[T]) -> Result<()>,
+    ) -> Result<Timing> {
+        let frame = |number: u32| [&self.input.a, &self.input.b][number as usize % 2];
+        let feed = |stream: &mut Stream<T>, count: u32, take: &mut dyn FnMut(T)| -> Result<()> {
+            for number in 0..count {
+                stream.push(frame(number))?.into_iter().for_each(&mut *take);
+            }
+            while let Some(result) = stream.receive()? {
+                take(result);
+            }
+            Ok(())
+        };
+        let (mut expected, mut answers) = (Vec::new(), Vec::new());
+        feed(&mut open(&self.twin)?, CHECKED_FRAMES, &mut |result| {
+            expected.push(result)
+        })?;
+        check(&expected)?;
+        let start = Instant::now();
+        let mut stream = open(&self.context)?;
+        feed(&mut stream, CHECKED_FRAMES, &mut |result| {
+            answers.push(result)
+        })?;
+        let first = start.elapsed();
+        ensure!(
+            answers == expected,
+            "the answers differ from the CPU twin's"
+        );
+
+        let mut number = 0;
+        let gpu_us = self.gpu_median(|| {
+            stream.push(frame(number))?;
+            number += 1;
+            Ok(stream.receive().map(drop)?)
+        })?;
+        let start = Instant::now();
+        feed(&mut stream, self.frames, &mut |result| {
+            drop(std::hint::black_box(result))
+        })?;
+        let wall_us = micros(start.elapsed() / self.frames);
+        Ok(Timing {
+            gpu_us,
+            wall_us,
+            first_ms: Some(rounded(first.as_secs_f64() * 1e3)),
+            gpu_mb: self.gpu_mb(),
+        })
+    }
+
+    /// The median of what `run` measures, in microseconds, after a quarter as many runs to warm up.
+    pub fn median(&self, mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+        let all = (0..self.runs / 4 + self.runs)
+            .map(|_| run())
+            .collect::<Result<Vec<_>>>()?;
+        let mut times = all[self.runs as usize / 4..].to_vec();
+        times.sort();
+        Ok(micros(times[times.len() / 2]))
+    }
+
+    fn gpu_median(&self, mut run: impl FnMut() -> Result<()>) -> Result<Option<f64>> {
+        if self.context.set_gpu_timing(true).is_err() {
+            return Ok(None);
+        }
+        let median = self.median(|| {
+            run()?;
+            self.context
+                .last_gpu_time()
+                .ok_or_else(|| anyhow::anyhow!("the call wrote no timestamps"))
+        })?;
+        self.context.set_gpu_timing(false)?;
+        Ok(Some(median))
+    }
+
+    fn gpu_mb(&self) -> Option<f64> {
+        let report = self.device?.device().generate_allocator_report()?;
+        Some(rounded(report.total_allocated_bytes as f64 / 1e6))
+    }
+}
+
+fn micros(time: Duration) -> f64 {
+    rounded(time.as_secs_f64() * 1e6)
+}
+
+fn rounded(figure: f64) -> f64 {
+    (figure * 10.0).round() / 10.0
+}

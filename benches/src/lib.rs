@@ -1,1 +1,0 @@
-//! mvflow's benchmarks.

@@ -1,0 +1,5 @@
+//! The corners rows.
+
+use super::Row;
+
+pub const ROWS: &[Row] = &[];

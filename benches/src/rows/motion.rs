@@ -1,0 +1,5 @@
+//! The motion rows.
+
+use super::Row;
+
+pub const ROWS: &[Row] = &[];

@@ -1,0 +1,5 @@
+//! The search rows.
+
+use super::Row;
+
+pub const ROWS: &[Row] = &[];

@@ -1,0 +1,5 @@
+//! The track rows.
+
+use super::Row;
+
+pub const ROWS: &[Row] = &[];

@@ -1,0 +1,5 @@
+//! The video_track rows.
+
+use super::Row;
+
+pub const ROWS: &[Row] = &[];

@@ -1,0 +1,156 @@
+//! Finding an adapter and opening a device, for callers that bring none.
+
+use std::sync::OnceLock;
+
+use mvflow_core::{Backend, DeviceInfo, DeviceKind, Error, Result};
+
+use super::Recorder;
+
+/// Memory blocks that buffers are cut from. wgpu's default would reserve 192 MB for the first frame.
+const MEMORY_BLOCK_BYTES: std::ops::Range<u64> = (4 << 20)..(8 << 20);
+
+/// How [`Recorder::open`] opens a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceOptions {
+    /// Ask for no optional feature and only wgpu's downlevel limits, which turns every fast variant
+    /// off. The results are the same. The default is whether `MVFLOW_BASELINE` is `1`.
+    pub baseline: bool,
+}
+
+impl Default for DeviceOptions {
+    fn default() -> Self {
+        Self {
+            baseline: std::env::var_os("MVFLOW_BASELINE").is_some_and(|value| value == "1"),
+        }
+    }
+}
+
+impl Recorder {
+    /// Opens the device that [`Backend::Wgpu`] would use, without blocking, as a browser requires.
+    ///
+    /// That is the fastest kind of adapter that `WGPU_BACKEND` allows and whose name contains
+    /// `WGPU_ADAPTER_NAME`, in any letter case.
+    pub async fn open(options: &DeviceOptions) -> Result<Self> {
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
+        let adapters = adapters().await;
+        if let Some(adapter) = adapters.iter().find(|adapter| is_named(adapter, &wanted)) {
+            return open(adapter, options).await;
+        }
+        let names: Vec<_> = adapters
+            .iter()
+            .map(|adapter| adapter.get_info().name)
+            .collect();
+        Err(unavailable(if names.is_empty() {
+            "no adapter can run compute shaders; install a GPU driver or a software one such as \
+             lavapipe, and check WGPU_BACKEND"
+                .to_owned()
+        } else {
+            format!("WGPU_ADAPTER_NAME is {wanted:?}, but the adapters are {names:?}")
+        }))
+    }
+}
+
+/// Opens the best hardware adapter that opens, if there is one.
+pub(crate) async fn open_hardware_device() -> Option<Recorder> {
+    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
+    for adapter in adapters().await {
+        if describe(&adapter.get_info()).kind == DeviceKind::Gpu
+            && is_named(&adapter, &wanted)
+            && let Ok(recorder) = open(&adapter, &DeviceOptions::default()).await
+        {
+            return Some(recorder);
+        }
+    }
+    None
+}
+
+/// The adapters that can run the kernels, best first.
+pub(crate) async fn adapters() -> Vec<wgpu::Adapter> {
+    // One instance, never dropped: NVIDIA's driver crashes when instances come and go in parallel.
+    static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
+    let instance = INSTANCE.get_or_init(|| {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // A debug build's default flags would turn FXC's optimiser off. The environment can ask.
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        wgpu::Instance::new(descriptor.with_env())
+    });
+    let mut adapters = one_at_a_time(|| instance.enumerate_adapters(wgpu::Backends::all())).await;
+    adapters.retain(|adapter| {
+        adapter
+            .get_downlevel_capabilities()
+            .flags
+            .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        let speed = match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => 0,
+            wgpu::DeviceType::IntegratedGpu => 1,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+            wgpu::DeviceType::Cpu => 3,
+        };
+        (speed, info.backend == wgpu::Backend::Gl)
+    });
+    adapters
+}
+
+pub(crate) fn describe(info: &wgpu::AdapterInfo) -> DeviceInfo {
+    let software = info.device_type == wgpu::DeviceType::Cpu;
+    let kind = if software {
+        DeviceKind::Software
+    } else {
+        DeviceKind::Gpu
+    };
+    let parts = [info.backend.to_str(), &info.driver, &info.driver_info];
+    let driver = parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(", ");
+    DeviceInfo::new(Backend::Wgpu, kind, info.name.clone(), driver)
+}
+
+fn is_named(adapter: &wgpu::Adapter, wanted: &str) -> bool {
+    adapter
+        .get_info()
+        .name
+        .to_lowercase()
+        .contains(&wanted.to_lowercase())
+}
+
+async fn open(adapter: &wgpu::Adapter, options: &DeviceOptions) -> Result<Recorder> {
+    let useful = wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY;
+    let (required_features, required_limits) = if options.baseline {
+        (wgpu::Features::empty(), wgpu::Limits::downlevel_defaults())
+    } else {
+        (adapter.features() & useful, adapter.limits())
+    };
+    let descriptor = wgpu::DeviceDescriptor {
+        label: Some("mvflow"),
+        required_features,
+        required_limits,
+        memory_hints: wgpu::MemoryHints::Manual {
+            suballocated_device_memory_block_size: MEMORY_BLOCK_BYTES,
+        },
+        ..Default::default()
+    };
+    let opened = one_at_a_time(|| adapter.request_device(&descriptor)).await;
+    let (device, queue) = opened.map_err(|error| unavailable(error.to_string()))?;
+    Recorder::new(&device, &queue)
+}
+
+/// NVIDIA's driver crashes on parallel set-up. Native wgpu does the work before it returns the
+/// future, so the lock is never held across an await.
+fn one_at_a_time<F>(start: impl FnOnce() -> F) -> F {
+    static SET_UP: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = crate::engine::lock(&SET_UP);
+    start()
+}
+
+fn unavailable(reason: String) -> Error {
+    Error::Unavailable {
+        backend: Backend::Wgpu,
+        reason,
+    }
+}

@@ -1,0 +1,145 @@
+//! A frame and its reductions in one GPU buffer.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use mvflow_core::limits::MAX_REDUCTIONS;
+use mvflow_core::pyramid::Border;
+use mvflow_core::{Error, Result, Size, check_range};
+use mvflow_shaders::pyramid::{
+    self as shaders, Level, PyramidParams, STEPS_PER_DISPATCH, TILE_ROWS, TILE_WORDS,
+};
+
+use super::load::Loader;
+use super::{Commands, Kernel, Recorder};
+
+/// Words that rows are aligned to, and that follow the last level so that a kernel may read a
+/// whole aligned group past a row's end.
+const ALIGNMENT_WORDS: u32 = 4;
+
+/// A grey frame and its Gaussian reductions on the GPU.
+///
+/// Search, tracking and corner detection all read pyramids, in any pairing, so load each frame
+/// once. Loading another frame into a pyramid replaces the one before, in the order of recording.
+#[derive(Debug)]
+pub struct Pyramid {
+    pub(super) recorder: Recorder,
+    size: Size,
+    reductions: u32,
+    buffer: wgpu::Buffer,
+    /// The kernel of each dispatch, which makes [`STEPS_PER_DISPATCH`] levels.
+    kernels: Vec<Kernel>,
+    pub(super) loader: Mutex<Loader>,
+}
+
+impl Pyramid {
+    /// Room for frames of `size` and at least `reductions` smaller levels.
+    ///
+    /// Each plan says how many it needs; [`MAX_REDUCTIONS`] suits them all. Every three reductions
+    /// cost one dispatch.
+    pub fn new(recorder: &Recorder, size: Size, reductions: u32) -> Result<Self> {
+        size.validate_frame()?;
+        check_range("reductions", reductions, 0..=MAX_REDUCTIONS)?;
+        let reductions = reductions
+            .next_multiple_of(STEPS_PER_DISPATCH)
+            .min(MAX_REDUCTIONS);
+        let words = level_layout(size, reductions + 1).offset + ALIGNMENT_WORDS;
+        let buffer = recorder.buffer("pyramid", 4 * u64::from(words))?;
+        let kernels = (0..reductions)
+            .step_by(STEPS_PER_DISPATCH as usize)
+            .map(|first| {
+                let params = PyramidParams {
+                    levels: [0, 1, 2, 3].map(|step| level_layout(size, first + step)),
+                    edge_taps: [0, 1, 2].map(|step| edge_taps(size.at_level(first + step))),
+                    steps: (reductions - first).min(STEPS_PER_DISPATCH),
+                };
+                recorder.kernel(shaders::pyramid(), &params)
+            });
+        let kernels = kernels.collect::<Result<_>>()?;
+        Ok(Self {
+            recorder: recorder.clone(),
+            size,
+            reductions,
+            buffer,
+            kernels,
+            loader: Mutex::default(),
+        })
+    }
+
+    /// The size of the frames that it holds.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// How many smaller levels it has.
+    pub fn reductions(&self) -> u32 {
+        self.reductions
+    }
+
+    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
+    /// Refuses a pyramid that a plan for `size` and `reductions` cannot read, naming it `what`.
+    pub(crate) fn check(&self, what: &'static str, size: Size, reductions: u32) -> Result<()> {
+        self.size.check_equals(what, size)?;
+        if self.reductions < reductions {
+            return Err(Error::invalid(
+                "a pyramid's reductions",
+                self.reductions,
+                format!("at least {reductions}"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Records what it takes to go from `levels.start` reductions to at least `levels.end`.
+    pub(crate) fn reduce(&self, commands: &mut Commands<'_>, levels: Range<u32>) -> Result<()> {
+        let [first, end] =
+            [levels.start, levels.end].map(|level| level.div_ceil(STEPS_PER_DISPATCH));
+        for dispatch in first..end {
+            let last = self.size.at_level((dispatch + 1) * STEPS_PER_DISPATCH);
+            let groups = [
+                last.width.div_ceil(4 * TILE_WORDS),
+                last.height.div_ceil(TILE_ROWS),
+            ];
+            commands.dispatch(&self.kernels[dispatch as usize], &[&self.buffer], groups)?;
+        }
+        Ok(())
+    }
+}
+
+/// Where `level` lies in the buffer of every pyramid of frames of `size`.
+pub(crate) fn level_layout(size: Size, level: u32) -> Level {
+    let stride = |size: Size| size.width.div_ceil(4).next_multiple_of(ALIGNMENT_WORDS);
+    let offset = (0..level)
+        .map(|finer| size.at_level(finer))
+        .map(|size| stride(size) * size.height)
+        .sum();
+    let size = size.at_level(level);
+    Level {
+        offset,
+        stride: stride(size),
+        width: size.width,
+        height: size.height,
+    }
+}
+
+/// See [`PyramidParams::edge_taps`].
+fn edge_taps(source: Size) -> [u32; 4] {
+    let fold = |centre: u32, length: u32| {
+        let first = centre as i32 - 2;
+        let mut taps = [0; 5];
+        for (at, tap) in (first..).zip([1, 4, 6, 4, 1]) {
+            taps[(Border::Reflect101.resolve(at, length) as i32 - first) as usize] += tap;
+        }
+        u32::from_le_bytes([taps[0], taps[1], taps[2], taps[3]])
+    };
+    let Size { width, height } = source;
+    [
+        fold(0, width),
+        fold((width - 1) & !1, width),
+        fold(0, height),
+        fold((height - 1) & !1, height),
+    ]
+}
