@@ -3,6 +3,8 @@
 mod cost;
 mod field;
 mod partition;
+#[doc(hidden)]
+pub mod schedule;
 mod settings;
 mod stream;
 

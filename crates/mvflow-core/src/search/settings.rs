@@ -198,11 +198,17 @@ impl SearchSettings {
     /// Columns and rows of the predictors for a frame: one a block, or with partitions one a
     /// macroblock.
     pub fn predictor_grid(&self, frame: Size) -> Size {
-        frame.cells(if self.partitions.is_some() {
-            16
+        frame.cells(self.predictor_block().side())
+    }
+
+    /// The blocks that have a predictor each.
+    #[doc(hidden)]
+    pub fn predictor_block(&self) -> BlockSize {
+        if self.partitions.is_some() {
+            BlockSize::B16
         } else {
-            self.block.side()
-        })
+            self.block
+        }
     }
 
     /// The cells of the resulting field: its blocks, or 4x4 with partitions.

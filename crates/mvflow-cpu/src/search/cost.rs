@@ -1,0 +1,42 @@
+//! What a vector costs, on top of its distortion.
+
+use mvflow_core::search::{CostTable, VectorCost};
+
+use super::{Pair, pair};
+
+/// The cost of `vector`. Both it and `predictor` are in full-size quarter pixels.
+#[inline(always)]
+pub(super) fn vector_cost(cost: &VectorCost, vector: Pair, predictor: Pair) -> u32 {
+    let [x, y] = cheapest(cost, predictor);
+    let [x, y] = [vector[0].abs_diff(x), vector[1].abs_diff(y)];
+    match cost {
+        VectorCost::Lambda(lambda) => lambda * (bits(x) + bits(y)),
+        VectorCost::Table(table) => look_up(table, x) + look_up(table, y),
+        _ => unreachable!("the core crate has this exact version"),
+    }
+}
+
+/// The vector that costs are measured from.
+#[inline(always)]
+pub(super) fn cheapest(cost: &VectorCost, predictor: Pair) -> Pair {
+    match cost {
+        VectorCost::Table(table) => pair(table.centre),
+        _ => predictor,
+    }
+}
+
+/// The length of the signed Exp-Golomb code of a number of this magnitude.
+#[inline(always)]
+fn bits(magnitude: u32) -> u32 {
+    2 * (u32::BITS - magnitude.leading_zeros()) + 1
+}
+
+fn look_up(table: &CostTable, quarters: u32) -> u32 {
+    let distance = (quarters >> table.precision.shift()).min(64);
+    let Some(octave) = distance.checked_ilog2() else {
+        return table.costs[0].into();
+    };
+    let cost = |entry: u32| u32::from(table.costs[entry.min(7) as usize]);
+    let past = distance - (1 << octave);
+    (cost(octave + 1) * ((1 << octave) - past) + cost(octave + 2) * past) >> octave
+}
