@@ -34,7 +34,7 @@ pub const STEPS_PER_DISPATCH: u32 = 3;
 pub const TILE_WORDS: u32 = 4;
 
 /// The height of that tile. A taller one wastes less on its rim, but leaves fewer workgroups.
-pub const TILE_ROWS: u32 = 7;
+pub const TILE_ROWS: u32 = 8;
 
 /// Words across and rows down that a workgroup of the other shaders here writes.
 pub const LOAD_SIDE: u32 = 16;

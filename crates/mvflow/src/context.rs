@@ -108,10 +108,8 @@ impl Recorder {
     /// poll it.
     pub fn context(&self) -> Context {
         let info = gpu::describe(&self.device().adapter_info());
-        Context(Arc::new((
-            info,
-            Engine::Gpu(Arc::new(GpuEngine::new(self.clone()))),
-        )))
+        let engine = GpuEngine::new(self.clone(), info.kind == DeviceKind::Gpu);
+        Context(Arc::new((info, Engine::Gpu(Arc::new(engine)))))
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) fn vme_lacks(what: &str) -> Error {
 /// A device, and what calls on it leave behind for the next.
 pub(crate) struct GpuEngine {
     pub(crate) recorder: Recorder,
+    /// A software adapter needs the core that a busy wait would take.
+    is_hardware: bool,
     /// One for each call that has run at the same time as others.
     workspaces: Mutex<Vec<call::Workspace>>,
     spare_pyramids: Mutex<Vec<Pyramid>>,
@@ -50,9 +52,10 @@ pub(crate) struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub(crate) fn new(recorder: Recorder) -> Self {
+    pub(crate) fn new(recorder: Recorder, is_hardware: bool) -> Self {
         Self {
             recorder,
+            is_hardware,
             workspaces: Mutex::default(),
             spare_pyramids: Mutex::default(),
             timing: AtomicBool::new(false),

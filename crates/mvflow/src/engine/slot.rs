@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mvflow_core::{Backend, Error, Result};
 use wgpu::BufferUsages as Usages;
@@ -18,6 +18,10 @@ const MAX_TIMESTAMPS: u32 = 32;
 
 /// Downloads start on multiples of this, which suits any type that is read from them.
 const DOWNLOAD_ALIGNMENT: u64 = 16;
+
+/// How long a wait keeps asking before it sleeps. Waking takes some 50 us, as long as a small job;
+/// raising this burns more of a core on large ones.
+const SPIN_TIME: Duration = Duration::from_millis(1);
 
 /// The mappings that a batch still waits for.
 #[derive(Default)]
@@ -178,19 +182,23 @@ impl Slot {
 
     /// Blocks until the batch can be read.
     pub(crate) fn wait(&self, engine: &GpuEngine) -> Result<()> {
+        if cfg!(target_family = "wasm") {
+            return Err(cannot_block());
+        }
+        let start = Instant::now();
+        // This loops even after a sleep: another thread's poll may have taken our callbacks and
+        // not yet run them.
         loop {
             if let Poll::Ready(outcome) = self.state(None) {
                 return outcome;
             }
-            // Another thread's poll may have taken our callbacks and not yet run them: hence the loop.
-            let submission_index = self.submission.clone();
-            poll_device(
-                engine,
-                wgpu::PollType::Wait {
-                    submission_index,
-                    timeout: None,
-                },
-            )?;
+            let how = if engine.is_hardware && start.elapsed() < SPIN_TIME {
+                wgpu::PollType::Poll
+            } else {
+                let submission_index = self.submission.clone();
+                wgpu::PollType::Wait { submission_index, timeout: None }
+            };
+            poll_device(engine, how)?;
         }
     }
 
@@ -275,7 +283,6 @@ fn poll_device(engine: &GpuEngine, how: wgpu::PollType) -> Result<()> {
     // wgpu panics when the driver reports a loss during a poll.
     match catch_unwind(AssertUnwindSafe(|| engine.recorder.device().poll(how))) {
         Ok(Ok(_)) => Ok(()),
-        Ok(Err(wgpu::PollError::CantWait)) => Err(cannot_block()),
         Ok(Err(error)) => Err(lost(error)),
         Err(_) => Err(lost("the driver failed while it was waited for")),
     }
