@@ -1,7 +1,206 @@
-//! The corners shaders.
+//! The corner shaders, in the order they run: [`score`], in a video [`occupy`], then [`gather`],
+//! [`SORT_ROUNDS`] of [`sort`], and [`select`].
+//!
+//! They share a scratch buffer of words: a few counters, the length of each segment of the list, the
+//! count of each region, and then the parts that [`CornerParams`] locates.
 
-use crate::Shader;
+use crate::Binding::{Read, Write};
+use crate::pyramid::Level;
+use crate::shared::shared_struct;
+use crate::track::TrackRecord;
+use crate::{Binding, Shader};
+
+/// Threads in a workgroup, which is also the members of a thread set and the digits of the sort.
+pub const THREADS: u32 = 256;
+/// Pixels across one workgroup of [`score`]. With its rim, a tile is a quarter of the threads wide.
+pub const TILE_WIDTH: u32 = THREADS / 4 - 4;
+/// Pixels down one workgroup of [`score`]. The next size up would not fit workgroup memory.
+pub const TILE_HEIGHT: u32 = 26;
+/// Squares that a thread of [`gather`] reads at once. More leave fewer workgroups to share the work.
+pub const RUN: u32 = 16;
+/// The most workgroups of [`gather`] and [`sort`]. Each reads the digit counts of all the others.
+pub const MAX_SORT_GROUPS: u32 = 128;
+/// Rows of digit counts that [`sort`] reads at once. Each table has a multiple of this many.
+pub const TABLE_STEP: u32 = 16;
+/// Bytes in a score.
+pub const SORT_ROUNDS: u32 = 3;
+/// Batches and corners that one dispatch of [`select`] gets through. Each costs up to five turns of
+/// a loop, and lavapipe silently ends loops after 65,535.
+pub const SELECT_STEPS: u32 = 10_000;
+/// Points that one workgroup of [`occupy`] takes at once.
+pub const POINTS_PER_GROUP: u32 = THREADS / PATCH_ROWS;
+/// The most columns or rows of regions.
+pub const MAX_GRID: u32 = 64;
+/// The first scratch word of the regions' counts.
+pub const REGION_COUNTS: u32 = SEGMENT_LENGTHS + MAX_SORT_GROUPS;
+/// The bits of the NaN that marks an empty slot.
+pub const NAN_BITS: u32 = 0x7fc0_0000;
+
+const SEGMENT_LENGTHS: u32 = 8;
+/// The most rows of patches that one live point covers.
+const PATCH_ROWS: u32 = 17;
+/// Bands along each axis. Fewer make more distant candidates wait for each other.
+const BANDS: u32 = 128;
+
+shared_struct! {
+    /// The parameters of every corner shader. A reciprocal is `ceil(2^31 / side)`.
+    CornerParams {
+        /// The frame in its pyramid.
+        frame: Level,
+        /// The mask in its pyramid.
+        mask: Level,
+        /// Columns and rows of 2x2 squares.
+        squares: [u32; 2],
+        /// Columns and rows of tiles.
+        tiles: [u32; 2],
+        /// Columns and rows of regions.
+        regions: [u32; 2],
+        /// 1 if the mask counts.
+        has_mask: u32,
+        /// The share of the best score to exceed, with 24 fractional bits.
+        quality: u32,
+        /// The most corners and live points.
+        max_corners: u32,
+        /// The most corners and live points in one region.
+        quota: u32,
+        /// Slots in the results.
+        capacity: u32,
+        /// Corners are too near if their squared distance is less than this.
+        spacing_squared: u32,
+        /// The furthest along one axis that they can then be.
+        reach: u32,
+        /// Of a band's side: the reach, or 1.
+        band_reciprocal: u32,
+        /// The first scratch word of the cells, each holding a chosen corner's packed pixel or 0.
+        cells: u32,
+        /// Cells in a row.
+        cell_columns: u32,
+        /// Of a cell's side.
+        cell_reciprocal: u32,
+        /// The first scratch word of the bits that mark patches near live points.
+        covered: u32,
+        /// Words in a row of those bits.
+        covered_stride: u32,
+        /// A patch's side.
+        patch_side: u32,
+        /// Of a patch's side.
+        patch_reciprocal: u32,
+        /// How far from a live point patches are covered.
+        clearance: u32,
+        /// Track records to look for live points in.
+        track_count: u32,
+        /// Workgroups of [`occupy`].
+        occupy_groups: u32,
+        /// The first scratch word of the digit counts: a table a round, and a row a workgroup.
+        digit_counts: u32,
+        /// Rows in each table.
+        table_rows: u32,
+        /// Workgroups of [`gather`] and [`sort`].
+        sort_groups: u32,
+        /// Squares for each workgroup of [`gather`]: a multiple of `THREADS * RUN`.
+        segment: u32,
+        /// Which byte [`sort`] sorts by, from the lowest.
+        round: u32,
+        /// Words in the scratch buffer.
+        scratch_words: u32,
+    }
+}
+
+pub(crate) const THREAD_SET: &str = include_str!("../wgsl/corners/thread_set.wgsl");
+const PREFIX_SUM: &str = include_str!("../wgsl/corners/prefix_sum.wgsl");
+
+/// Scores the pixels and finds the local maxima. Binds the frame, mask, squares and scratch.
+pub fn score() -> Shader {
+    kernel(
+        "corner_score",
+        &[("TILE_WIDTH", TILE_WIDTH), ("TILE_HEIGHT", TILE_HEIGHT)],
+        &[include_str!("../wgsl/corners/score.wgsl")],
+        &[Read, Read, Write, Write],
+    )
+}
+
+/// Marks the ground that live points hold. Binds the track records and scratch.
+pub fn occupy() -> Shader {
+    let mut shader = kernel(
+        "corner_occupy",
+        &[
+            ("PATCH_ROWS", PATCH_ROWS),
+            ("POINTS_PER_GROUP", POINTS_PER_GROUP),
+            ("TRACKED", 0),
+        ],
+        &[include_str!("../wgsl/corners/occupy.wgsl")],
+        &[Read, Write],
+    );
+    shader.structs.push(TrackRecord::LAYOUT);
+    shader
+}
+
+/// Lists the candidates. Binds the squares, a list, scratch and the results.
+pub fn gather() -> Shader {
+    kernel(
+        "corner_gather",
+        &[("RUN", RUN), ("NAN_BITS", NAN_BITS)],
+        &[PREFIX_SUM, include_str!("../wgsl/corners/gather.wgsl")],
+        &[Read, Write, Write, Write],
+    )
+}
+
+/// Sorts the candidates by one byte. Binds the list to read, the list to write, and scratch.
+pub fn sort() -> Shader {
+    kernel(
+        "corner_sort",
+        &[
+            ("SET_COUNT", THREADS),
+            ("TABLE_STEP", TABLE_STEP),
+            ("SORT_ROUNDS", SORT_ROUNDS),
+        ],
+        &[THREAD_SET, PREFIX_SUM, include_str!("../wgsl/corners/sort.wgsl")],
+        &[Read, Write, Write],
+    )
+}
+
+/// Chooses the corners. Binds the sorted list, scratch and the results.
+pub fn select() -> Shader {
+    kernel(
+        "corner_select",
+        &[
+            ("SET_COUNT", 2 * BANDS + 2 * MAX_GRID + 2),
+            ("BANDS", BANDS),
+            ("MAX_GRID", MAX_GRID),
+            ("SELECT_STEPS", SELECT_STEPS),
+        ],
+        &[THREAD_SET, include_str!("../wgsl/corners/select.wgsl")],
+        &[Read, Write, Write],
+    )
+}
+
+fn kernel(
+    name: &'static str,
+    constants: &[(&'static str, u32)],
+    files: &[&'static str],
+    bindings: &[Binding],
+) -> Shader {
+    let shared_constants = [
+        ("THREADS", THREADS),
+        // `score` clears every word after this one, and `select` clears this one for the next frame.
+        ("BEST_SCORE", 0),
+        ("CANDIDATE_COUNT", 1),
+        ("LIVE_POINTS", 2),
+        ("NEXT_CANDIDATE", 3),
+        ("CHOSEN", 4),
+        ("SEGMENT_LENGTHS", SEGMENT_LENGTHS),
+        ("REGION_COUNTS", REGION_COUNTS),
+    ];
+    Shader {
+        name,
+        constants: [&shared_constants, constants].concat(),
+        structs: vec![Level::LAYOUT, CornerParams::LAYOUT],
+        files: [&[include_str!("../wgsl/corners/common.wgsl")], files].concat(),
+        bindings: bindings.to_vec(),
+        subgroups: false,
+    }
+}
 
 pub(crate) fn variants() -> Vec<Shader> {
-    Vec::new()
+    vec![score(), occupy(), gather(), sort(), select()]
 }

@@ -1,7 +1,95 @@
-//! The video_track shaders.
+//! The shaders that keep a video's points between frames: [`guide`] runs before the tracker, and
+//! [`renew`] after it and the corner detector.
 
+use crate::Binding::{Read, Write};
 use crate::Shader;
+use crate::corners::{NAN_BITS, THREAD_SET, THREADS};
+use crate::shared::shared_struct;
+
+shared_struct! {
+    /// The parameters of both shaders.
+    VideoTrackParams {
+        /// The most live points.
+        capacity: u32,
+        /// Slots in the corner detector's results.
+        corner_capacity: u32,
+        /// 1 in a frame that has none before it.
+        is_first: u32,
+        /// The points that the caller gave for such a frame.
+        start_count: u32,
+        /// 1 if corners were looked for in this frame.
+        admits: u32,
+    }
+}
+
+shared_struct! {
+    /// One point in one frame. Floats travel as bits, since a shader need not preserve NaN.
+    VideoTrackRecord {
+        /// Low word first.
+        id: [u32; 2],
+        /// Two `f32`, in pixels.
+        position_bits: [u32; 2],
+        /// Frames since it first appeared.
+        age: u32,
+        /// The tracker's status code.
+        status: u32,
+        /// An `f32`, in grey levels.
+        error_bits: u32,
+        /// Zero.
+        padding: u32,
+    }
+}
+
+shared_struct! {
+    /// Where the caller expects one point to be.
+    PredictionRecord {
+        /// Low word first.
+        id: [u32; 2],
+        /// Two `f32`, in pixels.
+        position_bits: [u32; 2],
+    }
+}
+
+/// Bytes before the records of a report or a list of predictions. The first word is their number.
+pub const HEADER_BYTES: usize = 16;
+
+/// Bytes of state for up to `capacity` live points.
+pub const fn state_bytes(capacity: u32) -> u64 {
+    (4 * capacity as u64 + 2) * 8
+}
+
+const COMMON: &str = include_str!("../wgsl/video_track/common.wgsl");
+
+/// Turns predictions into guesses, a thread each. Binds the state and the predictions.
+pub fn guide() -> Shader {
+    Shader {
+        name: "video_track_guide",
+        constants: vec![("THREADS", THREADS), ("NAN_BITS", NAN_BITS)],
+        structs: vec![VideoTrackParams::LAYOUT, PredictionRecord::LAYOUT],
+        files: vec![COMMON, include_str!("../wgsl/video_track/guide.wgsl")],
+        bindings: vec![Write, Read],
+        subgroups: false,
+    }
+}
+
+/// Reports a frame and readies the next, in one workgroup. Binds the state, the track records, the
+/// corners and the report.
+pub fn renew() -> Shader {
+    Shader {
+        name: "video_track_renew",
+        constants: vec![
+            ("THREADS", THREADS),
+            ("NAN_BITS", NAN_BITS),
+            ("SET_COUNT", 1),
+            ("TRACKED", 0),
+        ],
+        structs: vec![VideoTrackParams::LAYOUT, VideoTrackRecord::LAYOUT],
+        files: vec![COMMON, THREAD_SET, include_str!("../wgsl/video_track/renew.wgsl")],
+        bindings: vec![Write, Read, Read, Write],
+        subgroups: false,
+    }
+}
 
 pub(crate) fn variants() -> Vec<Shader> {
-    Vec::new()
+    vec![guide(), renew()]
 }

@@ -1,0 +1,225 @@
+// Greedy selection, by one workgroup, 256 sorted candidates at a time. A batch is first checked
+// against the corners already chosen. What is left is decided in rounds: a candidate is dropped once
+// an earlier one that crowds it is taken, and taken once no earlier one that might is still open.
+// That gives just what taking them one by one does.
+//
+// A dispatch stops after `SELECT_STEPS` batches and corners, and the next carries on.
+
+@group(0) @binding(1) var<storage, read> candidates: array<vec2<u32>>;
+@group(0) @binding(2) var<storage, read_write> scratch: array<u32>;
+@group(0) @binding(3) var<storage, read_write> corners: array<u32>;
+
+// The thread sets. Bands are strips of the frame, as wide as the reach, that repeat every `BANDS`.
+// Candidates join their own band and the two beside it, so any that crowd each other share a
+// column band and a row band.
+const COLUMN_BANDS = 0u;
+const ROW_BANDS = BANDS;
+const REGION_COLUMNS = 2u * BANDS;
+const REGION_ROWS = REGION_COLUMNS + MAX_GRID;
+const OPEN = REGION_ROWS + MAX_GRID;
+const TAKEN = OPEN + 1u;
+
+struct Progress {
+    candidate_count: u32,
+    wanted: u32,
+    next_candidate: u32,
+    chosen: u32,
+}
+
+struct Verdicts {
+    open: ThreadSet,
+    taken: ThreadSet,
+}
+
+var<workgroup> saved_progress: Progress;
+var<workgroup> latest_verdicts: Verdicts;
+var<workgroup> batch_pixels: array<u32, THREADS>;
+
+fn any_too_near(pixel: vec2<u32>, others: vec4<u32>) -> bool {
+    let dx = (others & vec4(0xffffu)) - pixel.x;
+    let dy = (others >> vec4(16u)) - pixel.y;
+    let near = select(vec4(0u), others, dx * dx + dy * dy < vec4(params.spacing_squared));
+    return (near.x | near.y | near.z | near.w) != 0u;
+}
+
+fn cell_word(column: u32, row: u32) -> u32 {
+    return params.cells + row * params.cell_columns + column;
+}
+
+// The corners in up to four cells of a row, and none if the row is past the last.
+fn cell_row(first: vec2<u32>, last: vec2<u32>, step: u32) -> vec4<u32> {
+    var others = vec4(0u);
+    let at = cell_word(first.x, first.y + step);
+    let columns = select(0u, last.x - first.x + 1u, first.y + step <= last.y);
+    if columns > 0u { others.x = scratch[at]; }
+    if columns > 1u { others.y = scratch[at + 1u]; }
+    if columns > 2u { others.z = scratch[at + 2u]; }
+    if columns > 3u { others.w = scratch[at + 3u]; }
+    return others;
+}
+
+fn is_crowded(pixel: vec2<u32>) -> bool {
+    let first = divide(pixel - min(pixel, vec2(params.reach)), params.cell_reciprocal);
+    let last = divide(min(pixel + params.reach, frame_size() - 1u), params.cell_reciprocal);
+    // All are loaded before any is tested, so that the loads overlap.
+    let a = cell_row(first, last, 0u);
+    let b = cell_row(first, last, 1u);
+    let c = cell_row(first, last, 2u);
+    let d = cell_row(first, last, 3u);
+    return any(vec4(
+        any_too_near(pixel, a),
+        any_too_near(pixel, b),
+        any_too_near(pixel, c),
+        any_too_near(pixel, d),
+    ));
+}
+
+fn join_bands(bands: u32, band: u32, thread: u32) {
+    join_set(bands + (band + BANDS - 1u) % BANDS, thread);
+    join_set(bands + band, thread);
+    join_set(bands + (band + 1u) % BANDS, thread);
+}
+
+// Holds barriers.
+fn share_verdicts(thread: u32) -> Verdicts {
+    workgroupBarrier();
+    if thread == 0u {
+        latest_verdicts = Verdicts(load_set(OPEN), load_set(TAKEN));
+    }
+    return workgroupUniformLoad(&latest_verdicts);
+}
+
+// What one thread knows of its candidate.
+struct Contender {
+    pixel: vec2<u32>,
+    is_open: bool,
+    is_taken: bool,
+    // How many more corners its region could take when the batch began.
+    room: u32,
+    // Earlier threads that may crowd it.
+    rivals: ThreadSet,
+    // All threads in its region; none without a grid.
+    mates: ThreadSet,
+}
+
+var<private> own: Contender;
+
+// Checks a candidate against earlier batches, and finds its rivals in this one. Holds barriers.
+fn enter(packed: u32, is_real: bool, thread: u32) {
+    own = Contender();
+    own.pixel = unpack_pixel(packed);
+    own.room = 1u;
+    let has_grid = any(params.regions > vec2(1u));
+    var region = vec2(0u);
+    if has_grid {
+        region = region_of(own.pixel);
+        own.room = params.quota - min(scratch[region_word(region)], params.quota);
+    }
+    own.is_open = is_real && own.room > 0u && !is_crowded(own.pixel);
+
+    let band = divide(own.pixel, params.band_reciprocal) % BANDS;
+    batch_pixels[thread] = packed;
+    if own.is_open {
+        join_set(OPEN, thread);
+        join_bands(COLUMN_BANDS, band.x, thread);
+        join_bands(ROW_BANDS, band.y, thread);
+        if has_grid {
+            join_set(REGION_COLUMNS + region.x, thread);
+            join_set(REGION_ROWS + region.y, thread);
+        }
+    }
+    storageBarrier();
+    workgroupBarrier();
+    if own.is_open {
+        let near = both(load_set(COLUMN_BANDS + band.x), load_set(ROW_BANDS + band.y));
+        own.rivals = both(near, threads_before(thread));
+        if has_grid {
+            own.mates = both(load_set(REGION_COLUMNS + region.x), load_set(REGION_ROWS + region.y));
+        }
+    }
+}
+
+// One round, for an open candidate.
+fn decide(verdicts: Verdicts, thread: u32) {
+    let earlier_mates = both(own.mates, threads_before(thread));
+    let mates_taken = size_of(both(earlier_mates, verdicts.taken));
+    var is_dropped = mates_taken >= own.room;
+    while !is_dropped && !is_empty(both(own.rivals, verdicts.taken)) {
+        let rival = first_member(both(own.rivals, verdicts.taken));
+        is_dropped = any_too_near(own.pixel, vec4(batch_pixels[rival]));
+        own.rivals = without(own.rivals, rival);
+    }
+    let has_room = mates_taken + size_of(both(earlier_mates, verdicts.open)) < own.room;
+    own.is_taken = !is_dropped && has_room && is_empty(both(own.rivals, verdicts.open));
+    own.is_open = !is_dropped && !own.is_taken;
+    if own.is_taken {
+        join_set(TAKEN, thread);
+    }
+    if !own.is_open {
+        leave_set(OPEN, thread);
+    }
+}
+
+fn keep(candidate: vec2<u32>, progress: Progress, taken: ThreadSet, thread: u32) {
+    let cell = divide(own.pixel, params.cell_reciprocal);
+    scratch[cell_word(cell.x, cell.y)] = candidate.y;
+    let mates_taken = both(own.mates, taken);
+    if first_member(mates_taken) == thread {
+        scratch[region_word(region_of(own.pixel))] += size_of(mates_taken);
+    }
+    let slot = progress.chosen + size_of(both(taken, threads_before(thread)));
+    if slot < progress.wanted {
+        corners[2u * slot] = bitcast<u32>(f32(own.pixel.x));
+        corners[2u * slot + 1u] = bitcast<u32>(f32(own.pixel.y));
+        corners[2u * params.capacity + slot] = candidate.x;
+    }
+}
+
+fn candidate_at(rank: u32, count: u32) -> vec2<u32> {
+    return candidates[min(rank, max(count, 1u) - 1u)];
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    if thread == 0u {
+        let wanted = params.max_corners - min(scratch[LIVE_POINTS], params.max_corners);
+        saved_progress =
+            Progress(scratch[CANDIDATE_COUNT], wanted, scratch[NEXT_CANDIDATE], scratch[CHOSEN]);
+    }
+    var progress = workgroupUniformLoad(&saved_progress);
+    var upcoming = candidate_at(progress.next_candidate + thread, progress.candidate_count);
+    var steps = 0u;
+    while steps < SELECT_STEPS
+        && progress.next_candidate < progress.candidate_count
+        && progress.chosen < progress.wanted
+    {
+        let rank = progress.next_candidate + thread;
+        let candidate = upcoming;
+        upcoming = candidate_at(rank + THREADS, progress.candidate_count);
+        clear_set(thread);
+        clear_set(min(thread + THREADS, TAKEN));
+        storageBarrier();
+        workgroupBarrier();
+
+        enter(candidate.y, rank < progress.candidate_count, thread);
+        var verdicts = share_verdicts(thread);
+        while !is_empty(verdicts.open) {
+            if own.is_open {
+                decide(verdicts, thread);
+            }
+            verdicts = share_verdicts(thread);
+        }
+        if own.is_taken {
+            keep(candidate, progress, verdicts.taken, thread);
+        }
+        progress.next_candidate += THREADS;
+        progress.chosen += size_of(verdicts.taken);
+        steps += 1u + size_of(verdicts.taken);
+    }
+    if thread == 0u {
+        scratch[NEXT_CANDIDATE] = progress.next_candidate;
+        scratch[CHOSEN] = progress.chosen;
+        scratch[BEST_SCORE] = 0u;
+        corners[3u * params.capacity] = min(progress.chosen, progress.wanted);
+    }
+}

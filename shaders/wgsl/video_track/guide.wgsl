@@ -1,0 +1,34 @@
+// Gives each predicted position to the live point with its id, as that point's guess.
+
+struct Predictions {
+    count: u32,
+    @align(16) entries: array<PredictionRecord>,
+}
+
+@group(0) @binding(2) var<storage, read> predictions: Predictions;
+
+fn is_before(a: vec2<u32>, b: vec2<u32>) -> bool {
+    return a.y < b.y || (a.y == b.y && a.x < b.x);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
+    if invocation.x >= min(predictions.count, arrayLength(&predictions.entries)) {
+        return;
+    }
+    let prediction = predictions.entries[invocation.x];
+    let live_count = state[live_count_entry()].x;
+    var slot = 0u;
+    var end = live_count;
+    while slot < end {
+        let middle = (slot + end) / 2u;
+        if is_before(state[id_entry(middle)], prediction.id) {
+            slot = middle + 1u;
+        } else {
+            end = middle;
+        }
+    }
+    if slot < live_count && all(state[id_entry(slot)] == prediction.id) {
+        state[guess_entry(slot)] = prediction.position_bits;
+    }
+}
