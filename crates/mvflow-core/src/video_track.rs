@@ -2,7 +2,7 @@
 
 use crate::corners::CornerSettings;
 use crate::track::{Track, TrackSettings, TrackStatus};
-use crate::{Point, Result};
+use crate::{Point, Result, Size};
 
 /// Settings for following points through a video. Start from a preset and change what you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,4 +103,15 @@ impl FrameTracks {
     pub const fn new(frame: u64, tracks: Vec<VideoTrack>) -> Self {
         Self { frame, tracks }
     }
+}
+
+/// A point in the frame where it first appears: alive, unless it is outside or not a number.
+pub fn starting_track(position: Point, frame: Size) -> Track {
+    let is_inside = |at: f32, length: u32| (-0.5..length as f32 - 0.5).contains(&at);
+    let status = if is_inside(position.x, frame.width) && is_inside(position.y, frame.height) {
+        TrackStatus::Tracked
+    } else {
+        TrackStatus::OutOfFrame
+    };
+    Track::new(position, status, 0.0)
 }

@@ -2,7 +2,7 @@
 
 use mvflow_core::corners::CornerRules;
 use mvflow_core::track::Track;
-use mvflow_core::video_track::{TrackStreamSettings, VideoTrack};
+use mvflow_core::video_track::{TrackStreamSettings, VideoTrack, starting_track};
 use mvflow_core::{Point, Result, Size};
 
 use crate::corners::{Occupancy, detect_beside};
