@@ -7,7 +7,6 @@
 use crate::Binding::{Read, Write};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
-use crate::track::TrackRecord;
 use crate::{Binding, Shader};
 
 /// Threads in a workgroup, which is also the members of a thread set and the digits of the sort.
@@ -45,10 +44,8 @@ const BANDS: u32 = 128;
 shared_struct! {
     /// The parameters of every corner shader. A reciprocal is `ceil(2^31 / side)`.
     CornerParams {
-        /// The frame in its pyramid.
+        /// The frame in its pyramid, and likewise the mask.
         frame: Level,
-        /// The mask in its pyramid.
-        mask: Level,
         /// Columns and rows of 2x2 squares.
         squares: [u32; 2],
         /// Columns and rows of tiles.
@@ -121,7 +118,7 @@ pub fn score() -> Shader {
 
 /// Marks the ground that live points hold. Binds the track records and scratch.
 pub fn occupy() -> Shader {
-    let mut shader = kernel(
+    kernel(
         "corner_occupy",
         &[
             ("PATCH_ROWS", PATCH_ROWS),
@@ -130,9 +127,7 @@ pub fn occupy() -> Shader {
         ],
         &[include_str!("../wgsl/corners/occupy.wgsl")],
         &[Read, Write],
-    );
-    shader.structs.push(TrackRecord::LAYOUT);
-    shader
+    )
 }
 
 /// Lists the candidates. Binds the squares, a list, scratch and the results.
@@ -154,7 +149,11 @@ pub fn sort() -> Shader {
             ("TABLE_STEP", TABLE_STEP),
             ("SORT_ROUNDS", SORT_ROUNDS),
         ],
-        &[THREAD_SET, PREFIX_SUM, include_str!("../wgsl/corners/sort.wgsl")],
+        &[
+            THREAD_SET,
+            PREFIX_SUM,
+            include_str!("../wgsl/corners/sort.wgsl"),
+        ],
         &[Read, Write, Write],
     )
 }

@@ -84,7 +84,11 @@ pub fn renew() -> Shader {
             ("TRACKED", 0),
         ],
         structs: vec![VideoTrackParams::LAYOUT, VideoTrackRecord::LAYOUT],
-        files: vec![COMMON, THREAD_SET, include_str!("../wgsl/video_track/renew.wgsl")],
+        files: vec![
+            COMMON,
+            THREAD_SET,
+            include_str!("../wgsl/video_track/renew.wgsl"),
+        ],
         bindings: vec![Write, Read, Read, Write],
         subgroups: false,
     }

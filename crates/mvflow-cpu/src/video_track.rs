@@ -47,7 +47,13 @@ impl VideoTracker {
     ) -> Vec<VideoTrack> {
         let points: Vec<Point> = self.live.iter().map(|point| point.position).collect();
         let guesses = self.guide(predictions);
-        let tracks = track(previous, frame, &points, Some(&guesses), &self.settings.track);
+        let tracks = track(
+            previous,
+            frame,
+            &points,
+            Some(&guesses),
+            &self.settings.track,
+        );
         let follow = |(point, track): (&VideoTrack, Track)| {
             VideoTrack::new(point.id, point.age.saturating_add(1), track)
         };
@@ -80,7 +86,8 @@ impl VideoTracker {
             report.extend(corners.iter().map(|corner| self.admit(corner.position)));
         }
         self.live.clear();
-        self.live.extend(report.iter().filter(|point| point.is_tracked()));
+        self.live
+            .extend(report.iter().filter(|point| point.is_tracked()));
         report
     }
 

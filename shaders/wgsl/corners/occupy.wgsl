@@ -1,7 +1,8 @@
 // Counts a video's live points, in all and by region, and marks the patches near them as covered.
 // Each thread takes one row of one point's patches.
 
-@group(0) @binding(1) var<storage, read> tracks: array<TrackRecord>;
+// The bits of each `TrackRecord`: x, y, error and status.
+@group(0) @binding(1) var<storage, read> tracks: array<vec4<u32>>;
 @group(0) @binding(2) var<storage, read_write> scratch: array<atomic<u32>>;
 
 // Doubling and truncating are exact on every device, which adding a half is not.
@@ -46,8 +47,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let first = group.x * POINTS_PER_GROUP + thread / PATCH_ROWS;
     let stride = params.occupy_groups * POINTS_PER_GROUP;
     for (var index = first; index < params.track_count; index += stride) {
-        if tracks[index].status == TRACKED {
-            let pixel = nearest_pixel(tracks[index].position);
+        if tracks[index].w == TRACKED {
+            let pixel = nearest_pixel(bitcast<vec2<f32>>(tracks[index].xy));
             cover_row(pixel, thread % PATCH_ROWS);
             if thread % PATCH_ROWS == 0u {
                 atomicAdd(&live_points, 1u);

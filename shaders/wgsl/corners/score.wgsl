@@ -108,7 +108,7 @@ fn highest_of(values: vec4<u32>) -> u32 {
 
 // The mask's two bytes from the even column `x`.
 fn mask_pair(x: u32, y: u32) -> vec2<u32> {
-    let row = params.mask.offset + min(y, params.mask.height - 1u) * params.mask.stride;
+    let row = params.frame.offset + min(y, params.frame.height - 1u) * params.frame.stride;
     return vec2(mask[row + (x >> 2u)] >> ((x & 2u) * 8u)) & vec2(0xffu, 0xff00u);
 }
 

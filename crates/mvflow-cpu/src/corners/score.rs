@@ -61,7 +61,11 @@ fn score_band(frame: Plane, mask: Option<Plane>, rows: Range<u32>) -> (Vec<Candi
         let y = y as u32;
         let shown = mask.map_or(&no_mask[..], |mask| mask.row(y));
         let visible = |(&score, &shown): (&i32, &u8)| if shown != 0 { score } else { 0 };
-        best = scores[1].iter().zip(shown).map(visible).fold(best, i32::max);
+        best = scores[1]
+            .iter()
+            .zip(shown)
+            .map(visible)
+            .fold(best, i32::max);
         if (1..height - 1).contains(&y) {
             mark_peaks(&scores, shown, y % 2, &mut peaks);
         }
@@ -109,7 +113,11 @@ impl Gradients {
         for (((xx, xy), yy), (smooth, slope)) in products.zip(triples(smooth).zip(triples(slope))) {
             let dx = i32::from(smooth[2].wrapping_sub(smooth[0]));
             let dy = i32::from(smoothed(slope));
-            (*xx, *xy, *yy) = (dx.wrapping_mul(dx), dx.wrapping_mul(dy), dy.wrapping_mul(dy));
+            (*xx, *xy, *yy) = (
+                dx.wrapping_mul(dx),
+                dx.wrapping_mul(dy),
+                dy.wrapping_mul(dy),
+            );
         }
         for (products, sums) in self.products.iter_mut().zip(sums) {
             mirror_ends(products);
@@ -126,7 +134,10 @@ fn score_row(sums: &[ProductSums; 3], scores: &mut [i32]) {
         let [above, middle, below] = sums.each_ref().map(|row| &row[product][..]);
         zip3(above, middle, below).map(total)
     };
-    for (score, ((a, b), c)) in scores.iter_mut().zip(window(0).zip(window(1)).zip(window(2))) {
+    for (score, ((a, b), c)) in scores
+        .iter_mut()
+        .zip(window(0).zip(window(1)).zip(window(2)))
+    {
         let (difference, cross) = (f64::from(a.wrapping_sub(c)), 2.0 * f64::from(b));
         // Exact: the sum is under 2^48, so its root cannot round to a whole number that it is not.
         let root = (difference * difference + cross * cross).sqrt().ceil();

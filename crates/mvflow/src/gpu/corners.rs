@@ -1,1 +1,251 @@
-//! The corners plan.
+//! Corner detection at the recording level.
+
+use mvflow_core::corners::{CornerRules, CornerSettings};
+use mvflow_core::{Result, Size};
+use mvflow_shaders::corners::{
+    self as shaders, CornerParams, MAX_GRID, MAX_SORT_GROUPS, POINTS_PER_GROUP, REGION_COUNTS, RUN,
+    SELECT_STEPS, SORT_ROUNDS, TABLE_STEP, THREADS, TILE_HEIGHT, TILE_WIDTH,
+};
+
+use super::{Commands, Kernel, Pyramid, Recorder, level_layout};
+
+const _: () = assert!(MAX_GRID == CornerSettings::MAX_GRID);
+
+/// Workgroups that mark live points. Past this many, each takes further points in turn.
+const MAX_OCCUPY_GROUPS: u32 = 4096;
+
+/// Finds the corners of frames of one size, as [`Context::detect_corners`](crate::Context::detect_corners) does.
+///
+/// With `n` for [`capacity`](Self::capacity), [`results`](Self::results) holds, strongest first:
+///
+/// | Byte | WGSL type | Content |
+/// |---|---|---|
+/// | 0 | `array<vec2<f32>, n>` | Positions, then NaN in the slots left over |
+/// | 8 n | `array<u32, n>` | Scores, 18,727,200 times [`Corner::score`](crate::Corner::score), then 0 |
+/// | 12 n | `u32` | The number of corners |
+///
+/// So the buffer can go straight to a [`TrackPlan`](super::TrackPlan) for `n` points.
+///
+/// ```
+/// use mvflow::gpu::{self, CornerPlan, Pyramid, Recorder};
+/// use mvflow::{CornerSettings, Size};
+///
+/// # fn record(device: &gpu::wgpu::Device, encoder: &mut gpu::wgpu::CommandEncoder, view: &gpu::wgpu::TextureView) -> mvflow::Result<()> {
+/// let (recorder, size) = (Recorder::new(device)?, Size::new(1280, 720));
+/// let frame = Pyramid::new(&recorder, size, 0)?;
+/// let plan = CornerPlan::new(&recorder, size, &CornerSettings::default())?;
+///
+/// frame.record_texture(encoder, view)?;
+/// plan.record(encoder, &frame, None)?;
+/// # Ok(()) }
+/// ```
+#[derive(Debug)]
+pub struct CornerPlan {
+    params: CornerParams,
+    /// Without a mask, and with one.
+    score: [Kernel; 2],
+    gather: Kernel,
+    sort: Vec<Kernel>,
+    select: Kernel,
+    select_dispatches: u32,
+    /// The sort goes back and forth between these. Until then, the first holds the squares.
+    lists: [wgpu::Buffer; 2],
+    scratch: wgpu::Buffer,
+    results: wgpu::Buffer,
+}
+
+/// Track records, whose tracked points new corners must leave room for.
+#[derive(Debug)]
+pub(super) struct Occupants {
+    pub(super) tracks: wgpu::Buffer,
+    occupy: Kernel,
+    groups: u32,
+}
+
+impl CornerPlan {
+    /// Compiles the kernels if need be, and allocates about four bytes a pixel.
+    pub fn new(recorder: &Recorder, size: Size, settings: &CornerSettings) -> Result<Self> {
+        let rules = CornerRules::new(size, settings)?;
+        let params = lay_out(&rules);
+        let list = || recorder.buffer("corner candidates", 8 * rules.squares().area() as u64);
+        let score =
+            |has_mask| recorder.kernel(shaders::score(), &CornerParams { has_mask, ..params });
+        let sort = |round| recorder.kernel(shaders::sort(), &CornerParams { round, ..params });
+        // At worst every square has a candidate, and all are needed to fill the results.
+        let most_steps = (rules.squares().area() as u32).div_ceil(THREADS) + rules.capacity();
+        Ok(Self {
+            params,
+            lists: [list()?, list()?],
+            scratch: recorder.buffer("corner scratch", 4 * u64::from(params.scratch_words))?,
+            results: recorder.buffer("corners", result_bytes(params.capacity))?,
+            score: [score(0)?, score(1)?],
+            gather: recorder.kernel(shaders::gather(), &params)?,
+            sort: (0..SORT_ROUNDS).map(sort).collect::<Result<_>>()?,
+            select: recorder.kernel(shaders::select(), &params)?,
+            select_dispatches: most_steps.div_ceil(SELECT_STEPS),
+        })
+    }
+
+    /// Slots in the results: `max_corners`, or fewer if no more could fit in the frame.
+    pub fn capacity(&self) -> usize {
+        self.params.capacity as usize
+    }
+
+    /// The corners of the frame last recorded, in the layout above.
+    pub fn results(&self) -> &wgpu::Buffer {
+        &self.results
+    }
+
+    /// Records finding the corners of `frame`, where `mask` is not 0. Neither needs any reductions.
+    pub fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Pyramid,
+        mask: Option<&Pyramid>,
+    ) -> Result<()> {
+        self.encode(&mut Commands::new(encoder), frame, mask)
+    }
+
+    pub(crate) fn result_bytes(&self) -> u64 {
+        result_bytes(self.params.capacity)
+    }
+
+    pub(crate) fn encode(
+        &self,
+        commands: &mut Commands<'_>,
+        frame: &Pyramid,
+        mask: Option<&Pyramid>,
+    ) -> Result<()> {
+        self.encode_score(commands, frame, mask)?;
+        self.encode_choice(commands, None)
+    }
+
+    /// Readies the first `count` records of `tracks` for [`encode_choice`](Self::encode_choice).
+    pub(super) fn occupants(
+        &self,
+        recorder: &Recorder,
+        tracks: &wgpu::Buffer,
+        count: u32,
+    ) -> Result<Occupants> {
+        let groups = count.div_ceil(POINTS_PER_GROUP).clamp(1, MAX_OCCUPY_GROUPS);
+        let params = CornerParams {
+            track_count: count,
+            occupy_groups: groups,
+            ..self.params
+        };
+        Ok(Occupants {
+            tracks: tracks.clone(),
+            occupy: recorder.kernel(shaders::occupy(), &params)?,
+            groups,
+        })
+    }
+
+    /// The first half of the work, which does not depend on live points.
+    pub(super) fn encode_score(
+        &self,
+        commands: &mut Commands<'_>,
+        frame: &Pyramid,
+        mask: Option<&Pyramid>,
+    ) -> Result<()> {
+        let size = Size::new(self.params.frame.width, self.params.frame.height);
+        frame.check("the frame", size, 0)?;
+        mask.map_or(Ok(()), |mask| mask.check("the mask", size, 0))?;
+        let buffers = [
+            frame.buffer(),
+            mask.unwrap_or(frame).buffer(),
+            &self.lists[0],
+            &self.scratch,
+        ];
+        commands.dispatch(
+            &self.score[usize::from(mask.is_some())],
+            &buffers,
+            self.params.tiles,
+        )
+    }
+
+    /// The second half.
+    pub(super) fn encode_choice(
+        &self,
+        commands: &mut Commands<'_>,
+        occupants: Option<&Occupants>,
+    ) -> Result<()> {
+        let Self {
+            scratch, results, ..
+        } = self;
+        if let Some(Occupants {
+            tracks,
+            occupy,
+            groups,
+        }) = occupants
+        {
+            commands.dispatch(occupy, &[tracks, scratch], [*groups, 1])?;
+        }
+        let groups = [self.params.sort_groups, 1];
+        let [mut spare, mut list] = self.lists.each_ref();
+        commands.dispatch(&self.gather, &[spare, list, scratch, results], groups)?;
+        for round in &self.sort {
+            commands.dispatch(round, &[list, spare, scratch], groups)?;
+            std::mem::swap(&mut list, &mut spare);
+        }
+        (0..self.select_dispatches)
+            .try_for_each(|_| commands.dispatch(&self.select, &[list, scratch, results], [1, 1]))
+    }
+}
+
+fn result_bytes(capacity: u32) -> u64 {
+    12 * u64::from(capacity) + 4
+}
+
+/// Divides the work among workgroups, and the scratch buffer into its parts.
+fn lay_out(rules: &CornerRules) -> CornerParams {
+    let reciprocal = |side: u32| (1u32 << 31).div_ceil(side);
+    let (frame, squares) = (rules.frame, rules.squares());
+    let (cells, patches) = (
+        frame.cells(rules.cell_side()),
+        frame.cells(rules.patch_side()),
+    );
+
+    let square_count = (squares.area() as u32).max(1);
+    let segment = square_count
+        .div_ceil(MAX_SORT_GROUPS)
+        .next_multiple_of(THREADS * RUN);
+    let sort_groups = square_count.div_ceil(segment);
+    let table_rows = sort_groups.next_multiple_of(TABLE_STEP);
+    let covered_stride = patches.width.div_ceil(u32::BITS);
+
+    let mut scratch_words = REGION_COUNTS + rules.regions.area() as u32;
+    let mut reserve = |words: u32| {
+        scratch_words += words;
+        scratch_words - words
+    };
+    CornerParams {
+        frame: level_layout(frame, 0),
+        squares: [squares.width, squares.height],
+        tiles: [
+            frame.width.div_ceil(TILE_WIDTH),
+            frame.height.div_ceil(TILE_HEIGHT),
+        ],
+        regions: [rules.regions.width, rules.regions.height],
+        quality: rules.quality,
+        max_corners: rules.max_corners,
+        quota: rules.quota,
+        capacity: rules.capacity(),
+        spacing_squared: rules.spacing_squared,
+        reach: rules.reach(),
+        band_reciprocal: reciprocal(rules.reach().max(1)),
+        cells: reserve(cells.area() as u32),
+        cell_columns: cells.width,
+        cell_reciprocal: reciprocal(rules.cell_side()),
+        covered: reserve(covered_stride * patches.height),
+        covered_stride,
+        patch_side: rules.patch_side(),
+        patch_reciprocal: reciprocal(rules.patch_side()),
+        clearance: rules.clearance,
+        digit_counts: reserve(SORT_ROUNDS * table_rows * THREADS),
+        table_rows,
+        sort_groups,
+        segment,
+        scratch_words,
+        ..CornerParams::default()
+    }
+}
