@@ -5,7 +5,7 @@ use mvflow_core::track::fixed::ONE;
 use mvflow_core::{Plane, Size};
 
 use super::Rules;
-use super::patch::{Gradients, Pixels};
+use super::patch::{Gradients, Pixels, SOURCE_FRACTION_BITS};
 use super::position::{Pair, REACH};
 use super::solver::Solver;
 
@@ -71,15 +71,17 @@ impl LucasKanade {
     /// The mean absolute difference, in grey levels, between the window around `point`, which has
     /// just been followed, and the one around `end` in `target`.
     pub fn error(&mut self, target: Plane<'_>, point: Pair, end: Pair) -> f32 {
-        let (from, to) = (self.corner(point), self.corner(end));
+        let from = self.corner(point);
+        let to = from + (end - point);
         self.target.load(target, to.whole());
         let windows = [(&self.source, from), (&self.target, to)];
         self.gradients.mean_difference(windows) as f32 / ONE as f32
     }
 
-    /// The top-left sample of the window around `centre`.
+    /// The top-left sample of the source window around `centre`.
     fn corner(&self, centre: Pair) -> Pair {
         let Size { width, height } = self.rules.window;
-        centre - Pair::new(width as i32, height as i32).map(|side| (side - 1) * (ONE / 2))
+        let half = Pair::new(width as i32, height as i32).map(|side| (side - 1) * (ONE / 2));
+        (centre - half).rounded(SOURCE_FRACTION_BITS)
     }
 }

@@ -12,29 +12,26 @@ use mvflow_core::{Plane, Size};
 use super::position::Pair;
 use super::solver::{CellSums, Tensor};
 
-/// Gradients are taken at a position rounded to this many fractional bits. They only weight the
-/// pixels, so this moves no result; with more bits a filter tap would not fit the shader's bytes.
-const GRADIENT_FRACTION_BITS: u32 = 4;
+/// The fractional bits of the position at which a source window is sampled. Motion is thus measured
+/// up to 1/32 pixel from the point. With more bits, a filter tap would not fit the shader's bytes.
+pub(super) const SOURCE_FRACTION_BITS: u32 = 4;
 
 /// The fractional bits of position with which two windows are compared.
 const ERROR_FRACTION_BITS: u32 = 7;
-
-/// Pixels that are copied at a time.
-const CHUNK: usize = 8;
 
 /// The length of every run is a multiple of this, which leaves vector loops no remainder.
 const RUN: usize = 32;
 
 /// The pixels from one before a window to two past it, on both axes.
 pub(super) struct Pixels {
-    values: Vec<i16>,
+    values: Vec<u8>,
     stride: usize,
     rows: usize,
 }
 
 impl Pixels {
     pub fn new(window: Size) -> Self {
-        let stride = (window.width as usize + 3).next_multiple_of(CHUNK);
+        let stride = window.width as usize + 3;
         let rows = window.height as usize + 3;
         Self {
             values: vec![0; stride * rows + 3 * RUN],
@@ -45,7 +42,20 @@ impl Pixels {
 
     /// Reads the surroundings of the window whose top-left pixel is `corner`.
     pub fn load(&mut self, plane: Plane<'_>, corner: Pair) {
-        load(self, plane, corner.x - 1, corner.y - 1);
+        let Size { width, height } = plane.size();
+        let left = corner.x - 1;
+        let inside = left >= 0 && left as usize + self.stride <= width as usize;
+        let rows = self.values.chunks_exact_mut(self.stride).take(self.rows);
+        for (y, row) in (corner.y - 1..).zip(rows) {
+            let source = plane.row(mirror(y, height));
+            if inside {
+                row.copy_from_slice(&source[left as usize..][..self.stride]);
+            } else {
+                for (x, value) in (left..).zip(row) {
+                    *value = source[mirror(x, width) as usize];
+                }
+            }
+        }
     }
 
     /// The length of a run over the window.
@@ -55,7 +65,7 @@ impl Pixels {
 
     /// Runs over the window and its shifts, in the order of [`CellSums`].
     #[inline(always)]
-    fn shifts(&self) -> [&[i16]; 4] {
+    fn shifts(&self) -> [&[u8]; 4] {
         let window = &self.values[self.stride + 1..];
         runs(window, [0, 1, self.stride, self.stride + 1], self.length())
     }
@@ -66,26 +76,6 @@ impl Pixels {
 pub(super) fn mirror(index: i32, length: u32) -> u32 {
     let last = length as i32 - 1;
     (last - (last - index.abs()).abs()).max(0) as u32
-}
-
-#[multiversion(targets("x86_64+avx2"))]
-fn load(pixels: &mut Pixels, plane: Plane, left: i32, top: i32) {
-    let Size { width, height } = plane.size();
-    let inside = left >= 0 && left as usize + pixels.stride <= width as usize;
-    let rows = pixels.values.chunks_exact_mut(pixels.stride);
-    for (y, row) in (top..).zip(rows.take(pixels.rows)) {
-        let source = plane.row(mirror(y, height));
-        if inside {
-            let chunks = source[left as usize..].as_chunks::<CHUNK>().0;
-            for (to, from) in row.as_chunks_mut().0.iter_mut().zip(chunks) {
-                *to = from.map(i16::from);
-            }
-        } else {
-            for (x, value) in (left..).zip(row) {
-                *value = source[mirror(x, width) as usize].into();
-            }
-        }
-    }
 }
 
 #[inline(always)]
@@ -134,11 +124,7 @@ impl Gradients {
     /// Takes the gradients of the window whose top-left sample is at `corner`, from the `pixels`
     /// around it. They are zero outside a level of `size`.
     pub fn take(&mut self, pixels: &Pixels, corner: Pair, size: Size) {
-        scharr(
-            self,
-            pixels,
-            corner.rounded_fraction(GRADIENT_FRACTION_BITS),
-        );
+        scharr(self, pixels, corner.rounded_fraction(SOURCE_FRACTION_BITS));
         let first = corner.nearest();
         let on_frame = |start: i32, side: u32, length: u32| {
             let index = |edge: i32| (edge - start).clamp(0, side as i32) as usize;
@@ -178,7 +164,7 @@ impl Gradients {
 #[multiversion(targets("x86_64+avx2"))]
 fn scharr(gradients: &mut Gradients, pixels: &Pixels, fraction: Pair) {
     let taps = |far: i32| {
-        let (near, far) = ((1 << GRADIENT_FRACTION_BITS) - far as i16, far as i16);
+        let (near, far) = ((1 << SOURCE_FRACTION_BITS) - far as i16, far as i16);
         let smooth = [3 * near, 10 * near + 3 * far, 3 * near + 10 * far, 3 * far];
         (smooth, [-near, -far, near, far])
     };
@@ -228,7 +214,7 @@ fn filter_columns<T: Into<i32> + Copy>(
     let gradient = &mut gradient[..mask.len()];
     for i in 0..mask.len() {
         let sum = filter([a[i], b[i], c[i], d[i]], taps);
-        gradient[i] = (sum.wrapping_add(128) >> (2 * GRADIENT_FRACTION_BITS)) as i16 & mask[i];
+        gradient[i] = (sum.wrapping_add(128) >> (2 * SOURCE_FRACTION_BITS)) as i16 & mask[i];
     }
 }
 

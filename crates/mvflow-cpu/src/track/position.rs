@@ -56,6 +56,12 @@ impl Pair {
             .map(|value| ((value >> (FRACTION_BITS - bits - 1)) + 1) >> 1)
     }
 
+    /// The nearest position that has only `bits` fractional bits.
+    pub fn rounded(self, bits: u32) -> Self {
+        let unit = ONE >> bits;
+        self.map(|value| (value + unit / 2) & -unit)
+    }
+
     /// The pixel nearest to this position.
     pub fn nearest(self) -> Self {
         self.map(|value| value + ONE / 2).whole()

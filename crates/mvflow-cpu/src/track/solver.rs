@@ -55,14 +55,12 @@ pub(super) struct Solver {
 impl Solver {
     /// `None` if the tensor is singular, or its smaller eigenvalue is under `min_eigenvalue`.
     pub fn new(tensor: Tensor, min_eigenvalue: i64) -> Option<Self> {
-        if tensor.xx.min(tensor.yy) < min_eigenvalue.max(1) {
-            return None;
-        }
         let tensor_bits = i64::BITS - tensor.xx.max(tensor.yy).leading_zeros();
-        let [xx, yy, xy, least] = [tensor.xx, tensor.yy, tensor.xy, min_eigenvalue]
-            .map(|sum| ((sum << 15) >> tensor_bits) as i32);
+        let least = min_eigenvalue.min(1 << tensor_bits);
+        let [xx, yy, xy, least] =
+            [tensor.xx, tensor.yy, tensor.xy, least].map(|sum| ((sum << 15) >> tensor_bits) as i32);
         let determinant = xx * yy - xy * xy;
-        if determinant <= 0 || (xx - least) * (yy - least) < xy * xy {
+        if determinant <= 0 || xx.min(yy) < least || (xx - least) * (yy - least) < xy * xy {
             return None;
         }
         let determinant_bits = bit_length(determinant as u32);

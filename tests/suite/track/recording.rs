@@ -1,0 +1,90 @@
+//! The recording level: the caller's buffers in, the documented layout out.
+
+use mvflow::gpu::wgpu::util::{BufferInitDescriptor, DeviceExt};
+use mvflow::gpu::wgpu::{self, BufferUsages};
+use mvflow::gpu::{Pyramid, TrackPlan};
+use mvflow::{Error, Point, Size, TrackSettings};
+use mvflow_tests::{cpu, read_buffer, recorder, submit};
+
+use super::{SIZE, bits, moved, scattered};
+
+fn buffer<T: bytemuck::Pod>(values: &[T], usage: BufferUsages) -> wgpu::Buffer {
+    let contents = bytemuck::cast_slice(values);
+    recorder()
+        .device()
+        .create_buffer_init(&BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+}
+
+#[test]
+fn a_plan_writes_what_the_blocking_call_returns() {
+    let frames = [moved(0.0, 0.0), moved(4.5, -1.0)];
+    let mut points = scattered(SIZE, 2.0, 40, &mut fastrand::Rng::with_seed(1));
+    let mut guesses: Vec<_> = points
+        .iter()
+        .map(|point| Point::new(point.x + 4.0, point.y))
+        .collect();
+    (points[3].x, guesses[5].y) = (f32::NAN, f32::NAN);
+    let input = buffer(&[&points[..], &guesses].concat(), BufferUsages::STORAGE);
+    for settings in [TrackSettings::classic(), TrackSettings::robust()] {
+        let plan = TrackPlan::guided(recorder(), SIZE, points.len(), &settings).unwrap();
+        submit(|encoder| {
+            let [first, second] = frames.each_ref().map(|frame| {
+                let pyramid = Pyramid::new(recorder(), SIZE, plan.reductions()).unwrap();
+                let pixels = buffer(frame.pixels(), BufferUsages::STORAGE);
+                pyramid
+                    .record_buffer(encoder, &pixels, 0, SIZE.width)
+                    .unwrap();
+                pyramid
+            });
+            plan.record(encoder, &first, &second, &input, 30).unwrap();
+        });
+        let expected =
+            cpu().track_points_guided(&frames[0], &frames[1], &points, &guesses, &settings);
+        let expected: Vec<_> = expected.unwrap().iter().map(bits).collect();
+        assert_eq!(read_buffer::<[u32; 4]>(plan.tracks())[..30], expected[..30]);
+    }
+}
+
+#[test]
+fn a_plan_refuses_what_does_not_fit_it() {
+    let settings = TrackSettings::classic();
+    assert!(matches!(
+        TrackPlan::new(recorder(), SIZE, 0, &settings),
+        Err(Error::InvalidValue { .. })
+    ));
+    let plan = TrackPlan::new(recorder(), SIZE, 8, &settings).unwrap();
+    let pyramid = |size, reductions| Pyramid::new(recorder(), size, reductions).unwrap();
+    let (right, shallow, small) = (
+        pyramid(SIZE, 3),
+        pyramid(SIZE, 0),
+        pyramid(Size::new(8, 8), 3),
+    );
+    let points = |count, usage| buffer(&vec![Point::default(); count], usage);
+    let enough = points(8, BufferUsages::STORAGE);
+    submit(|encoder| {
+        let mut refusal = |second, points: &wgpu::Buffer, count| {
+            plan.record(encoder, &right, second, points, count)
+                .unwrap_err()
+        };
+        assert!(matches!(
+            refusal(&small, &enough, 8),
+            Error::SizeMismatch { .. }
+        ));
+        assert!(matches!(
+            refusal(&right, &points(7, BufferUsages::STORAGE), 7),
+            Error::ShortBuffer { .. }
+        ));
+        for error in [
+            refusal(&shallow, &enough, 8),
+            refusal(&right, &enough, 9),
+            refusal(&right, &points(8, BufferUsages::VERTEX), 8),
+            refusal(&right, plan.tracks(), 8),
+        ] {
+            assert!(matches!(error, Error::InvalidValue { .. }), "{error}");
+        }
+    });
+}
