@@ -3,10 +3,7 @@
 use std::iter::successors;
 
 use super::field::{AROUND, Field, View, Xy};
-use super::schedule::{CONFIRMED_WEIGHT, MEDIAN_REACH};
-
-/// A confirmed vector `n` cells away has this weight over `n + 1`.
-const FULL_WEIGHT: u32 = 64;
+use super::schedule::{CONFIRMED_WEIGHT, MEDIAN_REACH, MEDIAN_WEIGHT};
 
 pub(super) fn median(view: &View) -> Field {
     Field::from_fn(&view.field.stage, |cell| {
@@ -16,7 +13,7 @@ pub(super) fn median(view: &View) -> Field {
         } else {
             CONFIRMED_WEIGHT
         };
-        let mut votes = [(own, FULL_WEIGHT / doubt); 9];
+        let mut votes = [(own, MEDIAN_WEIGHT / doubt); 9];
         for (vote, step) in votes[1..].iter_mut().zip(AROUND) {
             *vote = nearest_confirmed(view, cell, step).unwrap_or((own, 0));
         }
@@ -36,5 +33,5 @@ fn nearest_confirmed(view: &View, cell: Xy, step: Xy) -> Option<(Xy, u32)> {
     })
     .map(|steps| (cell + step * steps as i32, steps))
     .find(|&(other, _)| view.confirmed(other))
-    .map(|(other, steps)| (view.field.at(other), FULL_WEIGHT / (steps + 1)))
+    .map(|(other, steps)| (view.field.at(other), MEDIAN_WEIGHT / (steps + 1)))
 }

@@ -35,6 +35,9 @@ pub const CONFIRMED_WEIGHT: u32 = 4;
 /// The furthest that the median looks for a confirmed vector, in cells. A power of two.
 pub const MEDIAN_REACH: u32 = 32;
 
+/// In the median, a confirmed vector `n` cells away has this weight over `n + 1`.
+pub const MEDIAN_WEIGHT: u32 = 64;
+
 /// The rise in cost over one pixel that earns full confidence. More doubts blurred texture.
 pub const SURE_SLOPE: u32 = 192;
 

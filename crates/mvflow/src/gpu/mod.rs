@@ -34,6 +34,8 @@ pub(crate) use device::{adapters, describe, open_hardware_device};
 pub(crate) use kernel::Kernel;
 #[allow(unused_imports)]
 pub(crate) use load::check_storage;
+#[allow(unused_imports)]
+pub(crate) use motion::MotionPlan;
 pub(crate) use pyramid::level_layout;
 pub(crate) use recorder::{catch_errors, lost};
 pub(crate) use reduce::Reduction;
