@@ -2,9 +2,9 @@
 //! [`renew`] after it and the corner detector.
 
 use crate::Binding::{Read, Write};
-use crate::Shader;
 use crate::corners::{NAN_BITS, THREAD_SET, THREADS};
 use crate::shared::shared_struct;
+use crate::{GROUPS_PER_ROW, Shader};
 
 shared_struct! {
     /// The parameters of both shaders.
@@ -25,16 +25,12 @@ shared_struct! {
 shared_struct! {
     /// One point in one frame. Floats travel as bits, since a shader need not preserve NaN.
     VideoTrackRecord {
+        /// A [`TrackRecord`](crate::track::TrackRecord).
+        track_bits: [u32; 4],
         /// Low word first.
         id: [u32; 2],
-        /// Two `f32`, in pixels.
-        position_bits: [u32; 2],
         /// Frames since it first appeared.
         age: u32,
-        /// The tracker's status code.
-        status: u32,
-        /// An `f32`, in grey levels.
-        error_bits: u32,
         /// Zero.
         padding: u32,
     }
@@ -53,9 +49,11 @@ shared_struct! {
 /// Bytes before the records of a report or a list of predictions. The first word is their number.
 pub const HEADER_BYTES: usize = 16;
 
-/// Bytes of state for up to `capacity` live points.
-pub const fn state_bytes(capacity: u32) -> u64 {
-    (4 * capacity as u64 + 2) * 8
+/// The state for up to `capacity` live points, before there are any.
+pub fn empty_state(capacity: usize) -> Vec<[u32; 2]> {
+    let mut state = vec![[0; 2]; 4 * capacity + 2];
+    state[..2 * capacity].fill([NAN_BITS; 2]);
+    state
 }
 
 const COMMON: &str = include_str!("../wgsl/video_track/common.wgsl");
@@ -64,7 +62,11 @@ const COMMON: &str = include_str!("../wgsl/video_track/common.wgsl");
 pub fn guide() -> Shader {
     Shader {
         name: "video_track_guide",
-        constants: vec![("THREADS", THREADS), ("NAN_BITS", NAN_BITS)],
+        constants: vec![
+            ("THREADS", THREADS),
+            ("NAN_BITS", NAN_BITS),
+            ("GROUPS_PER_ROW", GROUPS_PER_ROW),
+        ],
         structs: vec![VideoTrackParams::LAYOUT, PredictionRecord::LAYOUT],
         files: vec![COMMON, include_str!("../wgsl/video_track/guide.wgsl")],
         bindings: vec![Write, Read],

@@ -13,10 +13,11 @@ fn is_before(a: vec2<u32>, b: vec2<u32>) -> bool {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
-    if invocation.x >= min(predictions.count, arrayLength(&predictions.entries)) {
+    let index = invocation.y * GROUPS_PER_ROW * THREADS + invocation.x;
+    if index >= min(predictions.count, arrayLength(&predictions.entries)) {
         return;
     }
-    let prediction = predictions.entries[invocation.x];
+    let prediction = predictions.entries[index];
     let live_count = state[live_count_entry()].x;
     var slot = 0u;
     var end = live_count;

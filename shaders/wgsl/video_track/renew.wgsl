@@ -1,7 +1,7 @@
 // Ends a frame, in one workgroup: reports every point that was followed, closes the gaps that the
 // lost ones leave, and admits the new corners after the rest.
 
-// A `TrackRecord` as bits, since a lost point's position may be NaN and must come back as given.
+// The bits of each `TrackRecord`: x, y, error and status.
 @group(0) @binding(2) var<storage, read> tracks: array<vec4<u32>>;
 @group(0) @binding(3) var<storage, read> corners: array<u32>;
 
@@ -22,15 +22,14 @@ fn add_to_id(id: vec2<u32>, step: u32) -> vec2<u32> {
 }
 
 fn keep_alive(slot: u32, entry: VideoTrackRecord) {
-    state[slot] = entry.position_bits;
+    state[slot] = entry.track_bits.xy;
     state[id_entry(slot)] = entry.id;
     state[age_entry(slot)].x = entry.age;
 }
 
 // In a first frame, `tracks` holds the caller's starting points, which need ids.
 fn followed_entry(slot: u32, next_id: vec2<u32>) -> VideoTrackRecord {
-    let track = tracks[slot];
-    var entry = VideoTrackRecord(add_to_id(next_id, slot), track.xy, 0u, track.w, track.z, 0u);
+    var entry = VideoTrackRecord(tracks[slot], add_to_id(next_id, slot), 0u, 0u);
     if params.is_first == 0u {
         entry.id = state[id_entry(slot)];
         entry.age = min(state[age_entry(slot)].x, 0xfffffffeu) + 1u;
@@ -51,7 +50,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     for (var first = 0u; first < followed; first += THREADS) {
         let slot = first + thread;
         let entry = followed_entry(min(slot, followed - 1u), next_id);
-        let survives = slot < followed && entry.status == TRACKED;
+        let survives = slot < followed && entry.track_bits.w == TRACKED;
         if slot < followed {
             report.entries[slot] = entry;
         }
@@ -81,8 +80,8 @@ fn main(@builtin(local_invocation_index) thread: u32) {
             state[slot] = NO_POINT;
         } else if slot >= survivors {
             let rank = slot - survivors;
-            let position = vec2(corners[2u * rank], corners[2u * rank + 1u]);
-            let entry = VideoTrackRecord(add_to_id(next_id, rank), position, 0u, TRACKED, 0u, 0u);
+            let track = vec4(corners[2u * rank], corners[2u * rank + 1u], 0u, TRACKED);
+            let entry = VideoTrackRecord(track, add_to_id(next_id, rank), 0u, 0u);
             report.entries[followed + rank] = entry;
             keep_alive(slot, entry);
         }

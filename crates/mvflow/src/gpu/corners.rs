@@ -57,7 +57,7 @@ pub struct CornerPlan {
 /// Track records, whose tracked points new corners must leave room for.
 #[derive(Debug)]
 pub(super) struct Occupants {
-    pub(super) tracks: wgpu::Buffer,
+    tracks: wgpu::Buffer,
     occupy: Kernel,
     groups: u32,
 }

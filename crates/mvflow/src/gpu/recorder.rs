@@ -86,7 +86,8 @@ impl Recorder {
         )
     }
 
-    fn filled(&self, label: &'static str, contents: &[u8], usage: Usages) -> Result<wgpu::Buffer> {
+    /// A buffer that starts out with `contents`.
+    pub(super) fn filled(&self, label: &'static str, contents: &[u8], usage: Usages) -> Result<wgpu::Buffer> {
         let buffer = self.allocate(label, contents.len() as u64, usage, true)?;
         let mut view = buffer.get_mapped_range_mut(..).map_err(lost)?;
         view.slice(..contents.len()).copy_from_slice(contents);

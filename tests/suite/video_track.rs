@@ -1,1 +1,0 @@
-//! The video_track tests.
