@@ -1,0 +1,176 @@
+//! Flags and value syntax that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mvflow::{Backend, Context, CornerSettings, Size};
+
+use crate::input::Video;
+
+pub const BACKENDS: &[(&str, Backend)] = &[
+    ("auto", Backend::Auto),
+    ("wgpu", Backend::Wgpu),
+    ("cpu", Backend::Cpu),
+    ("vme", Backend::Vme),
+];
+
+#[derive(Args)]
+pub struct DeviceArgs {
+    /// What runs the job: auto takes a hardware GPU, else the CPU; wgpu takes any adapter, and
+    /// honours WGPU_BACKEND and WGPU_ADAPTER_NAME
+    #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
+    backend: Backend,
+}
+
+impl DeviceArgs {
+    pub fn open(&self) -> Result<Context> {
+        Ok(Context::new(self.backend)?)
+    }
+}
+
+#[derive(Args)]
+pub struct VideoArgs {
+    /// Warn of a truncated or damaged video and keep the results, instead of failing
+    #[arg(long)]
+    accept_damage: bool,
+}
+
+impl VideoArgs {
+    pub fn open(&self, path: &Path) -> Result<Video> {
+        Video::open(path, self.accept_damage)
+    }
+}
+
+/// Two images, or one video.
+#[derive(Args)]
+pub struct FrameArgs {
+    /// The first image; or, alone, a video: Y4M, - for Y4M on standard input, or anything that
+    /// ffmpeg decodes
+    #[arg(value_name = "A|VIDEO")]
+    pub first: PathBuf,
+    /// The second image
+    #[arg(value_name = "B")]
+    second: Option<PathBuf>,
+    #[command(flatten)]
+    video: VideoArgs,
+}
+
+impl FrameArgs {
+    /// The second image, or `None` for a video.
+    pub fn second(&self) -> Result<Option<&Path>> {
+        if self.second.is_some() {
+            refuse(&[("--accept-damage", self.video.accept_damage)], FOR_VIDEO)?;
+        }
+        Ok(self.second.as_deref())
+    }
+
+    pub fn open_video(&self) -> Result<Video> {
+        self.video.open(&self.first)
+    }
+
+    /// These files and the `others` that were given.
+    pub fn with_inputs<'a>(&'a self, others: &[&'a Option<PathBuf>]) -> Vec<&'a Path> {
+        let optional = others.iter().copied().chain([&self.second]).flatten();
+        optional
+            .chain([&self.first])
+            .map(PathBuf::as_path)
+            .collect()
+    }
+}
+
+#[derive(Args)]
+pub struct CornerArgs {
+    /// The most corners [default: 1000]
+    #[arg(long, value_name = "N")]
+    max: Option<usize>,
+    /// A corner must score more than this share of the best score, 0 to 1 [default: 0.01]
+    #[arg(long, value_name = "Q")]
+    quality: Option<f32>,
+    /// The least distance between corners, in pixels [default: 10]
+    #[arg(long, value_name = "D")]
+    min_distance: Option<f32>,
+    /// Spread the corners evenly over this many columns and rows
+    #[arg(long, value_name = "N|CxR", value_parser = size)]
+    grid: Option<Size>,
+    /// Look only where this image is not black
+    #[arg(long, value_name = "IMAGE")]
+    pub mask: Option<PathBuf>,
+}
+
+impl CornerArgs {
+    pub fn settings(&self) -> Result<CornerSettings> {
+        let mut settings = CornerSettings::default();
+        set(&mut settings.max_corners, self.max);
+        set(&mut settings.quality, self.quality);
+        set(&mut settings.min_distance, self.min_distance);
+        settings.grid = self.grid;
+        settings.validate()?;
+        Ok(settings)
+    }
+
+    pub fn flags(&self) -> [Flag; 5] {
+        [
+            ("--max", self.max.is_some()),
+            ("--quality", self.quality.is_some()),
+            ("--min-distance", self.min_distance.is_some()),
+            ("--grid", self.grid.is_some()),
+            ("--mask", self.mask.is_some()),
+        ]
+    }
+}
+
+/// A flag's name, and whether it was given.
+pub type Flag = (&'static str, bool);
+
+pub const FOR_VIDEO: &str = "is for a video, not two images";
+
+/// Refuses the first of `flags` that was given: a flag that cannot apply is never ignored.
+pub fn refuse(flags: &[Flag], reason: &str) -> Result<()> {
+    match flags.iter().find(|(_, given)| *given) {
+        Some((name, _)) => bail!("{name} {reason}"),
+        None => Ok(()),
+    }
+}
+
+/// Replaces a preset's value with a flag's, if the flag was given.
+pub fn set<T>(setting: &mut T, flag: Option<T>) {
+    if let Some(value) = flag {
+        *setting = value;
+    }
+}
+
+/// A parser for one of a table's names, which help and completions list.
+pub fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name))
+        .try_map(|text| named(choices, &text))
+}
+
+/// The value that a table lists under `text`.
+pub fn named<T: Copy>(choices: &[(&str, T)], text: &str) -> Result<T, String> {
+    let found = choices.iter().find(|(name, _)| *name == text);
+    found.map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+        format!("{text:?} is not one of {}", names.join(", "))
+    })
+}
+
+/// Exactly `N` numbers between separators.
+pub fn numbers<T: FromStr, const N: usize>(text: &str, separator: char) -> Option<[T; N]> {
+    let numbers: Option<Vec<T>> = (text.split(separator))
+        .map(|part| part.trim().parse().ok())
+        .collect();
+    numbers?.try_into().ok()
+}
+
+/// `N` for a square, or `WxH`.
+pub fn size(text: &str) -> Result<Size, &'static str> {
+    let square = || numbers(text, 'x').map(|[side]| [side, side]);
+    let sides = numbers(&text.to_lowercase(), 'x').or_else(square);
+    (sides.map(|[width, height]| Size::new(width, height)))
+        .ok_or("expected a whole number, or two such as 15x9")
+}

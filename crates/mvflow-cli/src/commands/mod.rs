@@ -1,0 +1,70 @@
+//! The commands, each with its flags.
+
+mod corners;
+mod devices;
+mod pyramid;
+mod track;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  mvflow demo                                   See it work, with no files
+  mvflow blocks a.png b.png --out arrows.png    Block vectors, as a picture
+  mvflow track clip.mp4 --out tracks.csv        Follow corners through a video
+  mvflow analyze clip.mp4 --out shake.svg       Plot cuts and camera motion
+
+Each command's --help has more.";
+
+const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  mvflow completions bash > ~/.local/share/bash-completion/completions/mvflow
+  mvflow completions fish > ~/.config/fish/completions/mvflow.fish";
+
+/// Motion estimation for images and video, on any GPU
+#[derive(Parser)]
+#[command(name = "mvflow", version, after_help = EXAMPLES)]
+#[command(mut_subcommands = |command| command.allow_negative_numbers(true))]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the devices that can run the jobs
+    Devices,
+    /// Reduce an image to a Gaussian pyramid
+    Pyramid(pyramid::Pyramid),
+    /// Follow points from frame to frame
+    Track(track::Track),
+    /// Find corners that are good to track
+    Corners(corners::Corners),
+    /// Print a script that completes mvflow's commands in a shell
+    #[command(after_help = COMPLETION_EXAMPLES)]
+    Completions {
+        /// The shell to write it for
+        shell: Shell,
+    },
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        match self.command {
+            Command::Devices => devices::run(),
+            Command::Pyramid(pyramid) => pyramid.run(),
+            Command::Track(track) => track.run(),
+            Command::Corners(corners) => corners.run(),
+            Command::Completions { shell } => {
+                // Into memory first, since the generator panics on a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "mvflow", &mut script);
+                output::print(String::from_utf8_lossy(&script))
+            }
+        }
+    }
+}

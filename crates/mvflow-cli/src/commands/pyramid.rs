@@ -1,0 +1,114 @@
+//! `mvflow pyramid`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context as _, Result, bail};
+use clap::{Args, value_parser};
+use image::{DynamicImage, GrayImage, ImageBuffer, Pixel};
+use mvflow::limits::MAX_REDUCTIONS;
+use mvflow::{Border, Context, Image, PlaneBuf, PyramidSettings, Sample, Size};
+
+use crate::args::{DeviceArgs, one_of};
+use crate::input::read_image;
+use crate::output::{StagedFile, create_folder, refuse_to_overwrite, write_png};
+use crate::report;
+
+const EXAMPLES: &str = "\
+Examples:
+  mvflow pyramid photo.jpg --levels 3 --out levels
+  mvflow pyramid tile.png --levels 5 --border wrap --out mipmaps";
+
+const BORDERS: &[(&str, Border)] = &[
+    ("reflect101", Border::Reflect101),
+    ("reflect", Border::Reflect),
+    ("replicate", Border::Replicate),
+    ("wrap", Border::Wrap),
+];
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Pyramid {
+    /// The image. Its channels, and its depth of 8 or 16 bits, are kept
+    image: PathBuf,
+    /// How many times to halve it
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_REDUCTIONS)))]
+    levels: u32,
+    /// The folder for level1.png onwards
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// What lies beyond the edges
+    #[arg(long, default_value = "reflect101", value_parser = one_of(BORDERS))]
+    border: Border,
+    /// Reduce the 8-bit grey that motion is found on instead
+    #[arg(long, alias = "gray")]
+    grey: bool,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+impl Pyramid {
+    pub fn run(self) -> Result<()> {
+        let start = Instant::now();
+        let mut settings = PyramidSettings::default();
+        (settings.reductions, settings.border) = (self.levels, self.border);
+        let mut image = read_image(&self.image)?;
+        if self.grey {
+            let pixels = PlaneBuf::from_image(&image)?.into_pixels();
+            let grey = GrayImage::from_raw(image.width(), image.height(), pixels);
+            image = grey.context("the grey image has the wrong size")?.into();
+        }
+        let context = self.device.open()?;
+        let levels = match &image {
+            DynamicImage::ImageLuma8(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageLumaA8(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageRgb8(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageRgba8(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageLuma16(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageLumaA16(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageRgb16(image) => reduce(&context, image, &settings),
+            DynamicImage::ImageRgba16(image) => reduce(&context, image, &settings),
+            _ => bail!(
+                "{} has floating-point samples, which PNG cannot hold; --grey reduces it as 8 bits",
+                self.image.display()
+            ),
+        }?;
+
+        create_folder(&self.out)?;
+        let mut files = Vec::new();
+        for (level, number) in levels.iter().zip(1..) {
+            let path = self.out.join(format!("level{number}.png"));
+            refuse_to_overwrite(&path, &[&self.image])?;
+            let file = StagedFile::create(&path)?;
+            write_png(&file, level)?;
+            files.push(file);
+        }
+        files.into_iter().try_for_each(StagedFile::commit)?;
+        let last = Size::new(image.width(), image.height()).at_level(self.levels);
+        let levels = report::count(self.levels, "level");
+        let found = format!("{levels} in {}, down to {last}", self.out.display());
+        report::summary(&found, start, &context);
+        Ok(())
+    }
+}
+
+type Buffer<P> = ImageBuffer<P, Vec<<P as Pixel>::Subpixel>>;
+
+fn reduce<P: Pixel<Subpixel: Sample>>(
+    context: &Context,
+    image: &Buffer<P>,
+    settings: &PyramidSettings,
+) -> Result<Vec<DynamicImage>>
+where
+    DynamicImage: From<Buffer<P>>,
+{
+    let size = Size::new(image.width(), image.height());
+    let image = Image::new(image.as_raw(), size, P::CHANNEL_COUNT.into())?;
+    (context.reduce(image, settings)?.into_iter())
+        .map(|level| {
+            let Size { width, height } = level.size();
+            let level = Buffer::<P>::from_raw(width, height, level.into_samples());
+            Ok(level.context("a level has the wrong size")?.into())
+        })
+        .collect()
+}
