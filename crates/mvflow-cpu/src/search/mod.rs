@@ -15,11 +15,12 @@ mod refine;
 
 use mvflow_core::Size;
 use mvflow_core::search::schedule::{self, Kernel, Layer};
-use mvflow_core::search::{BlockField, MotionVector, SearchSettings, Shape, Subpel};
+use mvflow_core::search::{BlockField, MotionVector, SearchMethod, SearchSettings, Shape, Subpel};
 use rayon::prelude::*;
 
 pub use compensate::compensate;
 
+use crate::motion::{self, MotionField};
 use crate::pyramid::Pyramid;
 use blocks::Blocks;
 use patch::Padded;
@@ -48,12 +49,13 @@ impl<'a> Guide<'a> {
         }
     }
 
-    /// The result of the same search on the pair before.
-    pub fn temporal(field: &'a BlockField) -> Self {
+    /// The vectors that the same search found on the pair before.
+    pub fn temporal(vectors: &'a [MotionVector], frame: Size, settings: &SearchSettings) -> Self {
+        let span = settings.cell().side();
         Self {
-            vectors: field.vectors(),
-            columns: field.grid().width,
-            span: field.cell().side(),
+            vectors,
+            columns: frame.cells(span).width,
+            span,
             predicts: false,
         }
     }
@@ -149,13 +151,18 @@ fn map_cells<T: Send>(grid: Size, each: impl Fn(Pair) -> T + Sync) -> Vec<T> {
         .collect()
 }
 
-/// Finds the blocks of `source` in `reference`, by the diamond or the exhaustive method.
+/// Finds the blocks of `source` in `reference`.
 pub fn search(
     source: &Pyramid,
     reference: &Pyramid,
     settings: &SearchSettings,
     guide: Option<Guide>,
 ) -> BlockField {
+    if settings.method == SearchMethod::Motion {
+        let vectors = guide.map(|guide| guide.vectors);
+        let [found, _] = motion::estimate(source, reference, settings, vectors);
+        return measure_motion(source, reference, settings, found);
+    }
     let passes = schedule::passes(source.size(), settings);
     let mut scene = Scene::new(source, reference, passes[0].layer);
     let mut before = None;
@@ -181,6 +188,38 @@ pub fn search(
         source.size(),
         settings.cell(),
     )
+}
+
+/// Finds the blocks of `first` in `second`, and those of `second` in `first`.
+pub fn search_both_ways(
+    first: &Pyramid,
+    second: &Pyramid,
+    settings: &SearchSettings,
+    [guide, reverse_guide]: [Option<Guide>; 2],
+) -> [BlockField; 2] {
+    if settings.method != SearchMethod::Motion {
+        return [
+            search(first, second, settings, guide),
+            search(second, first, settings, reverse_guide),
+        ];
+    }
+    let [found, reverse] =
+        motion::estimate(first, second, settings, guide.map(|guide| guide.vectors));
+    [
+        measure_motion(first, second, settings, found),
+        measure_motion(second, first, settings, reverse),
+    ]
+}
+
+fn measure_motion(
+    source: &Pyramid,
+    reference: &Pyramid,
+    settings: &SearchSettings,
+    found: MotionField,
+) -> BlockField {
+    measure(source, reference, settings, &found.vectors, None)
+        .with_confidences(found.confidences)
+        .expect("there is a confidence for each vector")
 }
 
 /// The field of `vectors` with their distortions. Like `shapes`, they are one a cell.
