@@ -145,7 +145,8 @@ pub fn sort() -> Shader {
     kernel(
         "corner_sort",
         &[
-            ("SET_COUNT", THREADS),
+            // One for each digit, and a spare that puts a set's words in different banks.
+            ("SET_COUNT", THREADS + 1),
             ("TABLE_STEP", TABLE_STEP),
             ("SORT_ROUNDS", SORT_ROUNDS),
         ],
@@ -159,11 +160,12 @@ pub fn sort() -> Shader {
 }
 
 /// Chooses the corners. Binds the sorted list, scratch and the results.
-pub fn select() -> Shader {
+pub fn select(has_grid: bool) -> Shader {
     kernel(
         "corner_select",
         &[
             ("SET_COUNT", 2 * BANDS + 2 * MAX_GRID + 2),
+            ("HAS_GRID", has_grid.into()),
             ("BANDS", BANDS),
             ("MAX_GRID", MAX_GRID),
             ("SELECT_STEPS", SELECT_STEPS),
@@ -196,10 +198,16 @@ fn kernel(
         structs: vec![Level::LAYOUT, CornerParams::LAYOUT],
         files: [&[include_str!("../wgsl/corners/common.wgsl")], files].concat(),
         bindings: bindings.to_vec(),
-        subgroups: false,
     }
 }
 
 pub(crate) fn variants() -> Vec<Shader> {
-    vec![score(), occupy(), gather(), sort(), select()]
+    vec![
+        score(),
+        occupy(),
+        gather(),
+        sort(),
+        select(false),
+        select(true),
+    ]
 }

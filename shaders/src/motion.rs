@@ -22,7 +22,7 @@ pub const CENSUS_STRIPS: u32 = 4;
 pub const STRIP_ROWS: u32 = 8;
 
 /// Columns and rows of cells in a workgroup of [`propagate`] or [`median`], at eight threads a cell.
-pub const TILE: [u32; 2] = [4, 4];
+pub const TILE: [u32; 2] = [4, 2];
 
 /// Columns and rows of cells in a workgroup of [`subpel`].
 pub const SUBPEL_TILE: [u32; 2] = [16, 4];
@@ -94,6 +94,8 @@ shared_struct! {
         max_disagreement: u32,
         /// The longest round trip that confirms a vector.
         max_round_trip: u32,
+        /// The disagreement up to which a confirmed cell tries no slopes.
+        settled_disagreement: u32,
         /// How many unconfirmed vectors a confirmed one counts for.
         confirmed_weight: u32,
         /// How many cells away the median looks.
@@ -117,7 +119,6 @@ pub fn census() -> Shader {
         structs: vec![Level::LAYOUT, CensusParams::LAYOUT],
         files: vec![include_str!("../wgsl/motion/census.wgsl")],
         bindings: vec![Read, Write],
-        subgroups: false,
     }
 }
 
@@ -178,7 +179,6 @@ fn pass(
         structs: vec![MotionParams::LAYOUT],
         files: [&[include_str!("../wgsl/motion/field.wgsl")], files].concat(),
         bindings: [&[Write], bindings].concat(),
-        subgroups: false,
     }
 }
 

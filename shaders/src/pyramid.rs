@@ -106,7 +106,6 @@ pub fn pyramid() -> Shader {
         structs: vec![Level::LAYOUT, PyramidParams::LAYOUT],
         files: vec![include_str!("../wgsl/pyramid/pyramid.wgsl")],
         bindings: vec![Binding::Write],
-        subgroups: false,
     }
 }
 
@@ -118,7 +117,6 @@ pub fn load_texture() -> Shader {
         structs: vec![Level::LAYOUT, LoadTextureParams::LAYOUT],
         files: vec![include_str!("../wgsl/pyramid/load_texture.wgsl")],
         bindings: vec![Binding::Texture, Binding::Write],
-        subgroups: false,
     }
 }
 
@@ -130,7 +128,6 @@ pub fn load_buffer() -> Shader {
         structs: vec![Level::LAYOUT, LoadBufferParams::LAYOUT],
         files: vec![include_str!("../wgsl/pyramid/load_buffer.wgsl")],
         bindings: vec![Binding::Read, Binding::Write],
-        subgroups: false,
     }
 }
 
@@ -142,10 +139,16 @@ pub fn reduce(sample_bits: u32) -> Shader {
         structs: vec![ReduceParams::LAYOUT],
         files: vec![include_str!("../wgsl/pyramid/reduce.wgsl")],
         bindings: vec![Binding::Read, Binding::Write],
-        subgroups: false,
     }
 }
 
 pub(crate) fn variants() -> Vec<Shader> {
-    vec![pyramid(), load_texture(), load_buffer(), reduce(8), reduce(16), reduce(32)]
+    vec![
+        pyramid(),
+        load_texture(),
+        load_buffer(),
+        reduce(8),
+        reduce(16),
+        reduce(32),
+    ]
 }

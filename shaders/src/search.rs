@@ -8,6 +8,8 @@ use crate::{Binding, Shader};
 pub const DIAMOND_BLOCKS: u32 = 8;
 /// The width in 4x4 tiles of a workgroup of [`refine`] or [`compensate`], which is four tiles high.
 pub const GROUP_TILES: u32 = 16;
+/// The most offsets along either side of a window that small workgroups suit.
+pub const SMALL_WINDOW: u32 = 16;
 /// The penalty of a forbidden shape. It is above any real total, and four of it do not overflow.
 pub const FORBIDDEN: u32 = 1 << 28;
 
@@ -74,6 +76,8 @@ shared_struct! {
         side: u32,
         /// The longest predictor on that level, in pixels.
         reach: u32,
+        /// The most steps of a diamond pass.
+        steps: u32,
         /// One of the `GUIDE_` constants.
         guide_role: u32,
         /// One of the `EXTRA_` constants.
@@ -132,15 +136,13 @@ fn search_shader(
         structs: vec![Level::LAYOUT, FieldLayout::LAYOUT, SearchParams::LAYOUT],
         files: [&common, files].concat(),
         bindings: vec![Binding::Read, Binding::Read, Binding::Read, Binding::Write],
-        subgroups: false,
     }
 }
 
-/// One diamond pass of up to `steps` steps, over blocks of `side` pixels.
-pub fn diamond(metric: Metric, side: u32, steps: u32) -> Shader {
+/// One diamond pass over blocks of `side` pixels.
+pub fn diamond(metric: Metric, side: u32) -> Shader {
     let constants = [
         ("SIDE", side),
-        ("DIAMOND_STEPS", steps),
         ("DIAMOND_BLOCKS", DIAMOND_BLOCKS),
         ("GUIDE_NONE", GUIDE_NONE),
         ("GUIDE_PREDICTS", GUIDE_PREDICTS),
@@ -149,20 +151,67 @@ pub fn diamond(metric: Metric, side: u32, steps: u32) -> Shader {
     search_shader("diamond", metric, &constants, &files)
 }
 
-/// A whole window for each block of `side` pixels. A workgroup takes one block.
-pub fn exhaustive(metric: Metric, side: u32) -> Shader {
-    let constants = [("SIDE", side), ("GUIDE_NONE", GUIDE_NONE)];
-    let files = [PASS, WINDOW, include_str!("../wgsl/search/exhaustive.wgsl")];
-    search_shader("exhaustive", metric, &constants, &files)
+/// How a workgroup shares out a window. A larger window is taken a pane at a time.
+struct Sharing {
+    threads: u32,
+    /// Offsets that one thread takes together. Longer runs share more rows, and leave more threads
+    /// without one.
+    run: u32,
+    /// The most offsets across and down. Up to 48 by 32 fit a key's rank and workgroup memory.
+    pane: [u32; 2],
 }
 
-/// The shapes and vectors of each macroblock's parts. A workgroup takes one macroblock.
-pub fn partition(metric: Metric) -> Shader {
-    let constants = [
-        ("SIDE", 16),
-        ("GUIDE_NONE", GUIDE_NONE),
-        ("FORBIDDEN", FORBIDDEN),
-    ];
+impl Sharing {
+    fn constants(&self, side: u32) -> Vec<(&'static str, u32)> {
+        vec![
+            ("SIDE", side),
+            ("THREADS", self.threads),
+            ("RUN", self.run),
+            ("PANE_WIDTH", self.pane[0]),
+            ("PANE_HEIGHT", self.pane[1]),
+            ("GUIDE_NONE", GUIDE_NONE),
+        ]
+    }
+}
+
+/// A whole window for each block of `side` pixels. A workgroup takes one block. Either variant takes
+/// any window, but the `small` one is faster up to [`SMALL_WINDOW`].
+pub fn exhaustive(metric: Metric, side: u32, small: bool) -> Shader {
+    let sharing = if small {
+        Sharing {
+            threads: 32,
+            run: 1,
+            pane: [SMALL_WINDOW; 2],
+        }
+    } else {
+        Sharing {
+            threads: 192,
+            run: 5,
+            pane: [48, 30],
+        }
+    };
+    let files = [PASS, WINDOW, include_str!("../wgsl/search/exhaustive.wgsl")];
+    search_shader("exhaustive", metric, &sharing.constants(side), &files)
+}
+
+/// The shapes and vectors of each macroblock's parts. A workgroup takes one macroblock, and `small`
+/// is as for [`exhaustive`].
+pub fn partition(metric: Metric, small: bool) -> Shader {
+    let sharing = if small {
+        Sharing {
+            threads: 64,
+            run: 1,
+            pane: [SMALL_WINDOW; 2],
+        }
+    } else {
+        Sharing {
+            threads: 128,
+            run: 1,
+            pane: [48, 32],
+        }
+    };
+    let mut constants = sharing.constants(16);
+    constants.push(("FORBIDDEN", FORBIDDEN));
     let files = [PASS, WINDOW, include_str!("../wgsl/search/partition.wgsl")];
     search_shader("partition", metric, &constants, &files)
 }
@@ -191,7 +240,6 @@ pub fn compensate() -> Shader {
             include_str!("../wgsl/search/compensate.wgsl"),
         ],
         bindings: vec![Binding::Read, Binding::Read, Binding::Write],
-        subgroups: false,
     }
 }
 
@@ -199,9 +247,9 @@ pub(crate) fn variants() -> Vec<Shader> {
     let mut variants = vec![compensate()];
     for metric in [Metric::Sad, Metric::Haar] {
         for side in [4, 8, 16] {
-            variants.extend([diamond(metric, side, 3), exhaustive(metric, side)]);
+            variants.extend([diamond(metric, side), exhaustive(metric, side, side == 4)]);
         }
-        variants.push(partition(metric));
+        variants.extend([true, false].map(|small| partition(metric, small)));
         variants.extend([4, 2, 1].map(|step| refine(metric, step)));
     }
     variants

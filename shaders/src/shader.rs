@@ -28,13 +28,10 @@ pub struct Shader {
     pub files: Vec<&'static str>,
     /// Bindings 1 and up. At most four may be buffers, which is the downlevel limit.
     pub bindings: Vec<Binding>,
-    /// Whether it needs subgroup operations. Such a variant always has a baseline beside it.
-    pub subgroups: bool,
 }
 
 impl Shader {
-    /// The whole WGSL text. Browsers need `enable subgroups;` before a variant that uses them,
-    /// which naga rejects; the caller adds it.
+    /// The whole WGSL text.
     pub fn source(&self) -> String {
         let mut source = String::new();
         // Writing to a `String` cannot fail.
@@ -52,9 +49,6 @@ impl Shader {
 impl fmt::Display for Shader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)?;
-        for (_, value) in &self.constants {
-            write!(f, "-{value}")?;
-        }
-        f.write_str(if self.subgroups { "-subgroups" } else { "" })
+        (self.constants.iter()).try_for_each(|(_, value)| write!(f, "-{value}"))
     }
 }

@@ -11,6 +11,9 @@ const MAX_TILE_ROWS: u32 = 5;
 /// The fewest threads on one point.
 const MIN_THREADS: u32 = 32;
 
+/// The points that one workgroup of [`gather_points`] copies.
+pub const POINTS_PER_GATHER: u32 = 256;
+
 shared_struct! {
     /// Where one point went.
     TrackRecord {
@@ -24,7 +27,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// The settings of one pass of the tracker. Lengths are in the twin's fixed point.
+    /// The settings of the tracker. Lengths are in the twin's fixed point.
     TrackParams {
         /// The levels of both pyramids.
         levels: [Level; 15],
@@ -32,6 +35,8 @@ shared_struct! {
         window: [u32; 2],
         /// The least eigenvalue of the gradient sums: all but its last 8 bits, then those.
         min_eigenvalue: [i32; 2],
+        /// Where the block vectors of each direction start, in words.
+        fields: [u32; 2],
         /// The most points, which is also where their guesses start.
         capacity: u32,
         /// The coarsest level used.
@@ -42,10 +47,10 @@ shared_struct! {
         epsilon_squared: u32,
         /// The squared distance by which a round trip may miss.
         round_trip_squared: u32,
+        /// The squared distance by which a point may end from where its block's vector put it.
+        refinement_squared: u32,
         /// 1 if guesses follow the points.
         is_guided: u32,
-        /// 1 on the way back of a round trip.
-        is_return: u32,
     }
 }
 
@@ -58,40 +63,81 @@ fn tiling([width, height]: [u32; 2]) -> (u32, u32) {
     (threads, height.div_ceil(threads / columns))
 }
 
-/// Pyramidal Lucas-Kanade with [`TrackParams`], one workgroup a point.
-pub fn lucas_kanade(window: [u32; 2], subgroups: bool) -> Shader {
-    let (threads, rows) = tiling(window);
-    let sum = if subgroups {
-        include_str!("../wgsl/track/sum_subgroups.wgsl")
-    } else {
-        include_str!("../wgsl/track/sum_baseline.wgsl")
-    };
+/// What tells the variants of a tracking kernel apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    /// The window's width and height. Similar windows share a variant.
+    pub window: [u32; 2],
+    /// Whether points are also tracked back.
+    pub round_trip: bool,
+}
+
+/// The classic method, one workgroup a point: both pyramids and the points in, tracks out.
+pub fn lucas_kanade(variant: Variant) -> Shader {
+    let mut shader = follow("lucas_kanade", variant);
+    shader
+        .files
+        .extend([POINTS, include_str!("../wgsl/track/lucas_kanade.wgsl")]);
+    shader
+}
+
+/// The robust method, one workgroup a point: both pyramids and the vectors of blocks of `block`
+/// pixels in, and tracks in place of what [`gather_points`] left.
+pub fn exposure(variant: Variant, block: u32) -> Shader {
+    let mut shader = follow("exposure", variant);
+    shader.constants.push(("BLOCK", block));
+    shader
+        .files
+        .push(include_str!("../wgsl/track/exposure.wgsl"));
+    shader
+}
+
+/// Copies points and guesses to the buffer of tracks.
+pub fn gather_points() -> Shader {
     Shader {
-        name: "lucas_kanade",
+        name: "gather_points",
+        constants: vec![("THREADS", POINTS_PER_GATHER)],
+        structs: vec![Level::LAYOUT, TrackParams::LAYOUT],
+        files: vec![POINTS, include_str!("../wgsl/track/gather_points.wgsl")],
+        bindings: vec![Binding::Read, Binding::Write],
+    }
+}
+
+const POINTS: &str = include_str!("../wgsl/track/points.wgsl");
+
+/// All that both methods share.
+fn follow(name: &'static str, variant: Variant) -> Shader {
+    let (threads, rows) = tiling(variant.window);
+    Shader {
+        name,
         constants: vec![
             ("THREADS", threads),
             ("ROWS", rows),
+            ("WAYS", 1 + u32::from(variant.round_trip)),
             ("GROUPS_PER_ROW", GROUPS_PER_ROW),
         ],
         structs: vec![Level::LAYOUT, TrackParams::LAYOUT],
         files: vec![
             include_str!("../wgsl/track/position.wgsl"),
             include_str!("../wgsl/track/sum.wgsl"),
-            sum,
             include_str!("../wgsl/track/solver.wgsl"),
             include_str!("../wgsl/track/tile.wgsl"),
-            include_str!("../wgsl/track/lucas_kanade.wgsl"),
+            include_str!("../wgsl/track/follow.wgsl"),
         ],
         bindings: vec![Binding::Read, Binding::Read, Binding::Read, Binding::Write],
-        subgroups,
     }
 }
 
 pub(crate) fn variants() -> Vec<Shader> {
+    let variant = |side, round_trip| Variant {
+        window: [side; 2],
+        round_trip,
+    };
     vec![
-        lucas_kanade([3, 3], false),
-        lucas_kanade([21, 21], false),
-        lucas_kanade([21, 21], true),
-        lucas_kanade([63, 63], false),
+        lucas_kanade(variant(21, false)),
+        lucas_kanade(variant(63, true)),
+        exposure(variant(3, false), 8),
+        exposure(variant(11, true), 8),
+        gather_points(),
     ]
 }

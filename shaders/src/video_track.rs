@@ -38,7 +38,7 @@ shared_struct! {
 
 shared_struct! {
     /// Where the caller expects one point to be.
-    PredictionRecord {
+    GuessRecord {
         /// Low word first.
         id: [u32; 2],
         /// Two `f32`, in pixels.
@@ -46,7 +46,7 @@ shared_struct! {
     }
 }
 
-/// Bytes before the records of a report or a list of predictions. The first word is their number.
+/// Bytes before the records of a report or a list of guesses. The first word is their number.
 pub const HEADER_BYTES: usize = 16;
 
 /// The state for up to `capacity` live points, before there are any.
@@ -58,7 +58,7 @@ pub fn empty_state(capacity: usize) -> Vec<[u32; 2]> {
 
 const COMMON: &str = include_str!("../wgsl/video_track/common.wgsl");
 
-/// Turns predictions into guesses, a thread each. Binds the state and the predictions.
+/// Turns guesses into guesses, a thread each. Binds the state and the guesses.
 pub fn guide() -> Shader {
     Shader {
         name: "video_track_guide",
@@ -67,10 +67,9 @@ pub fn guide() -> Shader {
             ("NAN_BITS", NAN_BITS),
             ("GROUPS_PER_ROW", GROUPS_PER_ROW),
         ],
-        structs: vec![VideoTrackParams::LAYOUT, PredictionRecord::LAYOUT],
+        structs: vec![VideoTrackParams::LAYOUT, GuessRecord::LAYOUT],
         files: vec![COMMON, include_str!("../wgsl/video_track/guide.wgsl")],
         bindings: vec![Write, Read],
-        subgroups: false,
     }
 }
 
@@ -92,7 +91,6 @@ pub fn renew() -> Shader {
             include_str!("../wgsl/video_track/renew.wgsl"),
         ],
         bindings: vec![Write, Read, Read, Write],
-        subgroups: false,
     }
 }
 

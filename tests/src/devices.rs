@@ -3,8 +3,9 @@
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
-use mvflow::gpu::{Recorder, wgpu};
-use mvflow::{Backend, Context};
+use mvflow::gpu::wgpu::util::DeviceExt;
+use mvflow::gpu::{Pyramid, Recorder, wgpu};
+use mvflow::{Backend, Context, PlaneBuf};
 
 /// The recording level on the adapter under test.
 pub fn recorder() -> &'static Recorder {
@@ -67,6 +68,37 @@ pub fn submit(record: impl FnOnce(&mut wgpu::CommandEncoder)) {
     let mut encoder = device.create_command_encoder(&Default::default());
     record(&mut encoder);
     recorder().queue().submit([encoder.finish()]);
+}
+
+/// A buffer that holds `values`.
+pub fn buffer<T: bytemuck::Pod>(values: &[T], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    recorder()
+        .device()
+        .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::cast_slice(values),
+            usage,
+        })
+}
+
+/// A storage buffer that holds `values`.
+pub fn storage_buffer<T: bytemuck::Pod>(values: &[T]) -> wgpu::Buffer {
+    buffer(
+        values,
+        wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+    )
+}
+
+/// A recording-level pyramid of `frame`.
+pub fn load_pyramid(frame: &PlaneBuf, reductions: u32) -> Pyramid {
+    let pyramid = Pyramid::new(recorder(), frame.size(), reductions).unwrap();
+    let pixels = storage_buffer(frame.pixels());
+    submit(|encoder| {
+        pyramid
+            .record_buffer(encoder, &pixels, 0, frame.size().width)
+            .unwrap()
+    });
+    pyramid
 }
 
 /// The whole of a buffer, once everything submitted has run.

@@ -5,5 +5,16 @@ pub mod data;
 mod devices;
 mod pictures;
 
-pub use devices::{assert_twins, both, cpu, gpu, read_buffer, recorder, submit};
+pub use devices::{
+    assert_twins, both, buffer, cpu, gpu, load_pyramid, read_buffer, recorder, storage_buffer,
+    submit,
+};
 pub use pictures::{AWKWARD_SIZES, Padded, board, flat, hard_pairs, noise, scene, waves};
+
+/// Makes the manual's examples doctests. They run in this crate's folder, which has `frames/`.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/from-opencv.md")]
+#[doc = include_str!("../../docs/intel-vme.md")]
+#[doc = include_str!("../../docs/platforms.md")]
+struct Manual;

@@ -1,9 +1,12 @@
 //! The integration tests, in one binary so that they share a device and its compiled shaders.
 
+mod analysis;
 mod corners;
-mod motion;
+mod faults;
 mod pyramid;
+mod recording;
 mod search;
+mod self_test;
 mod track;
 mod video_track;
 #[cfg(feature = "opencl")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mvflow_core::limits::MAX_POINTS;
 use mvflow_core::track::check_points;
 pub use mvflow_core::track::{Track, TrackMethod, TrackSettings, TrackStatus};
-use mvflow_core::{Error, Point, Result};
+use mvflow_core::{Point, Result};
 use mvflow_shaders::track::TrackRecord;
 
 use crate::engine::{Engine, GpuEngine, vme_lacks};
@@ -110,24 +110,18 @@ fn track_on_gpu(
             let [first, second] = call.pyramids(frames, plan.reductions())?;
             plan.encode(&mut call.batch.commands, &first, &second, input, count)?;
             call.batch
-                .download(plan.tracks(), 0..(count * size_of::<TrackRecord>()) as u64);
+                .download(plan.results(), 0..(count * size_of::<TrackRecord>()) as u64);
             Ok(())
         },
-        |(), downloads| downloads.next().iter().map(decode_track).collect(),
+        |(), downloads| Ok(downloads.next().iter().map(decode_track).collect()),
     )
 }
 
 /// What the GPU wrote, as a track.
-pub(crate) fn decode_track(record: &TrackRecord) -> Result<Track> {
-    let TrackRecord {
-        position: [x, y],
-        error,
-        status,
-    } = *record;
-    match TrackStatus::from_code(status) {
-        Some(status) => Ok(Track::new(Point::new(x, y), status, error)),
-        None => Err(Error::Device(format!(
-            "a track has the status {status}, which no shader writes"
-        ))),
-    }
+#[inline]
+pub(crate) fn decode_track(record: &TrackRecord) -> Track {
+    let [x, y] = record.position;
+    // No shader writes another code. Not refusing one keeps a list's conversion free of branches.
+    let status = TrackStatus::from_code(record.status).unwrap_or(TrackStatus::Inconsistent);
+    Track::new(Point::new(x, y), status, record.error)
 }

@@ -7,10 +7,10 @@ use mvflow_core::track::check_points;
 pub use mvflow_core::video_track::{FrameTracks, TrackStreamSettings, VideoTrack};
 use mvflow_core::{Error, Point, Result, Size, check_range};
 use mvflow_cpu::video_track::VideoTracker;
-use mvflow_shaders::video_track::{HEADER_BYTES, PredictionRecord, VideoTrackRecord};
+use mvflow_shaders::video_track::{GuessRecord, HEADER_BYTES, VideoTrackRecord};
 
 use crate::engine::{Batch, Downloads, Engine, vme_lacks};
-use crate::gpu::{self, Recorder, VideoTrackPlan, prediction_bytes};
+use crate::gpu::{self, Recorder, VideoTrackPlan, guess_bytes};
 use crate::stream::{GpuJob, Step};
 use crate::track::decode_track;
 use crate::{Context, IntoFrame, Stream};
@@ -80,15 +80,14 @@ impl Context {
                 let recorder = gpu.recorder.clone();
                 let plan = VideoTrackPlan::create(&recorder, size, points, settings)?;
                 // Enough for all the points of a frame, so that a warm stream need not allocate.
-                let predictions =
-                    recorder.buffer("predictions", prediction_bytes(plan.capacity()))?;
+                let guesses = recorder.buffer("guesses", guess_bytes(plan.capacity()))?;
                 Stream::on_gpu(
                     gpu,
                     size,
                     VideoTrackJob {
                         recorder,
                         plan,
-                        predictions,
+                        guesses,
                     },
                 )
             }
@@ -106,27 +105,23 @@ impl Stream<FrameTracks> {
     pub fn push_guided<'a>(
         &mut self,
         frame: impl IntoFrame<'a>,
-        predictions: &[(u64, Point)],
+        guesses: &[(u64, Point)],
     ) -> Result<Option<FrameTracks>> {
-        check_range(
-            "the number of predictions",
-            predictions.len(),
-            0..=MAX_POINTS,
-        )?;
-        check_distinct(predictions)?;
-        self.push_with_guesses(frame, predictions)
+        check_range("the number of guesses", guesses.len(), 0..=MAX_POINTS)?;
+        check_distinct(guesses)?;
+        self.push_with_guesses(frame, guesses)
     }
 }
 
-fn check_distinct(predictions: &[(u64, Point)]) -> Result<()> {
-    // Predictions made from a frame's tracks are in order already, and need no hashing.
-    if predictions.is_sorted_by(|a, b| a.0 < b.0) {
+fn check_distinct(guesses: &[(u64, Point)]) -> Result<()> {
+    // Guesses made from a frame's tracks are in order already, and need no hashing.
+    if guesses.is_sorted_by(|a, b| a.0 < b.0) {
         return Ok(());
     }
-    let mut seen = HashSet::with_capacity(predictions.len());
-    match predictions.iter().find(|(id, _)| !seen.insert(id)) {
+    let mut seen = HashSet::with_capacity(guesses.len());
+    match guesses.iter().find(|(id, _)| !seen.insert(id)) {
         Some((id, _)) => Err(Error::invalid(
-            "a prediction's id",
+            "a guess's id",
             format!("{id} again"),
             "given only once",
         )),
@@ -137,7 +132,7 @@ fn check_distinct(predictions: &[(u64, Point)]) -> Result<()> {
 struct VideoTrackJob {
     recorder: Recorder,
     plan: VideoTrackPlan,
-    predictions: gpu::wgpu::Buffer,
+    guesses: gpu::wgpu::Buffer,
 }
 
 impl GpuJob<FrameTracks> for VideoTrackJob {
@@ -150,25 +145,25 @@ impl GpuJob<FrameTracks> for VideoTrackJob {
         if count == 0 {
             return Ok(());
         }
-        if self.predictions.size() < prediction_bytes(count) {
-            self.predictions = self
+        if self.guesses.size() < guess_bytes(count) {
+            self.guesses = self
                 .recorder
-                .buffer("predictions", prediction_bytes(count.next_power_of_two()))?;
+                .buffer("guesses", guess_bytes(count.next_power_of_two()))?;
         }
         // The header is as long as a record, so the two go up in one copy.
         let header = bytemuck::cast([count as u32, 0, 0, 0]);
-        let records = step.guesses.iter().map(|&(id, position)| PredictionRecord {
+        let records = step.guesses.iter().map(|&(id, position)| GuessRecord {
             id: [id as u32, (id >> 32) as u32],
             position_bits: bytemuck::cast(position),
         });
         let records: Vec<_> = std::iter::once(header).chain(records).collect();
-        batch.upload(&self.predictions, 0, &records)
+        batch.upload(&self.guesses, 0, &records)
     }
 
     fn record(&mut self, batch: &mut Batch<'_>, step: &Step<'_, gpu::Pyramid>) -> Result<()> {
         if !step.guesses.is_empty() {
             self.plan
-                .encode_predictions(&mut batch.commands, &self.predictions)?;
+                .encode_guesses(&mut batch.commands, &self.guesses)?;
         }
         self.plan
             .encode(&mut batch.commands, step.previous, step.current)?;
@@ -182,7 +177,7 @@ impl GpuJob<FrameTracks> for VideoTrackJob {
         let count = records.len().min(header[0] as usize);
         let mut tracks = Vec::with_capacity(count);
         for record in &records[..count] {
-            let track = decode_track(&bytemuck::cast(record.track_bits))?;
+            let track = decode_track(&bytemuck::cast(record.track_bits));
             let id = u64::from(record.id[1]) << 32 | u64::from(record.id[0]);
             tracks.push(VideoTrack::new(id, record.age, track));
         }

@@ -96,7 +96,7 @@ struct Contender {
     is_taken: bool,
     // How many more corners its region could take when the batch began.
     room: u32,
-    // Earlier threads that may crowd it.
+    // Earlier threads that may crowd it, and were open in the last round.
     rivals: ThreadSet,
     // All threads in its region; none without a grid.
     mates: ThreadSet,
@@ -109,9 +109,8 @@ fn enter(packed: u32, is_real: bool, thread: u32) {
     own = Contender();
     own.pixel = unpack_pixel(packed);
     own.room = 1u;
-    let has_grid = any(params.regions > vec2(1u));
     var region = vec2(0u);
-    if has_grid {
+    if HAS_GRID != 0u {
         region = region_of(own.pixel);
         own.room = params.quota - min(scratch[region_word(region)], params.quota);
     }
@@ -123,17 +122,20 @@ fn enter(packed: u32, is_real: bool, thread: u32) {
         join_set(OPEN, thread);
         join_bands(COLUMN_BANDS, band.x, thread);
         join_bands(ROW_BANDS, band.y, thread);
-        if has_grid {
+        if HAS_GRID != 0u {
             join_set(REGION_COLUMNS + region.x, thread);
             join_set(REGION_ROWS + region.y, thread);
         }
     }
-    storageBarrier();
+    if HAS_GRID != 0u {
+        // Between reading a region's count and raising it.
+        storageBarrier();
+    }
     workgroupBarrier();
     if own.is_open {
         let near = both(load_set(COLUMN_BANDS + band.x), load_set(ROW_BANDS + band.y));
         own.rivals = both(near, threads_before(thread));
-        if has_grid {
+        if HAS_GRID != 0u {
             own.mates = both(load_set(REGION_COLUMNS + region.x), load_set(REGION_ROWS + region.y));
         }
     }
@@ -141,16 +143,20 @@ fn enter(packed: u32, is_real: bool, thread: u32) {
 
 // One round, for an open candidate.
 fn decide(verdicts: Verdicts, thread: u32) {
-    let earlier_mates = both(own.mates, threads_before(thread));
-    let mates_taken = size_of(both(earlier_mates, verdicts.taken));
-    var is_dropped = mates_taken >= own.room;
-    while !is_dropped && !is_empty(both(own.rivals, verdicts.taken)) {
-        let rival = first_member(both(own.rivals, verdicts.taken));
-        is_dropped = any_too_near(own.pixel, vec4(batch_pixels[rival]));
-        own.rivals = without(own.rivals, rival);
+    var is_dropped = false;
+    var has_room = true;
+    if HAS_GRID != 0u {
+        let earlier_mates = both(own.mates, threads_before(thread));
+        let mates_taken = size_of(both(earlier_mates, verdicts.taken));
+        is_dropped = mates_taken >= own.room;
+        has_room = mates_taken + size_of(both(earlier_mates, verdicts.open)) < own.room;
     }
-    let has_room = mates_taken + size_of(both(earlier_mates, verdicts.open)) < own.room;
-    own.is_taken = !is_dropped && has_room && is_empty(both(own.rivals, verdicts.open));
+    var suspects = both(own.rivals, verdicts.taken);
+    own.rivals = both(own.rivals, verdicts.open);
+    while !is_dropped && !is_empty(suspects) {
+        is_dropped = any_too_near(own.pixel, vec4(batch_pixels[take_member(&suspects)]));
+    }
+    own.is_taken = !is_dropped && has_room && is_empty(own.rivals);
     own.is_open = !is_dropped && !own.is_taken;
     if own.is_taken {
         join_set(TAKEN, thread);
@@ -164,7 +170,7 @@ fn keep(candidate: vec2<u32>, progress: Progress, taken: ThreadSet, thread: u32)
     let cell = divide(own.pixel, params.cell_reciprocal);
     scratch[cell_word(cell.x, cell.y)] = candidate.y;
     let mates_taken = both(own.mates, taken);
-    if first_member(mates_taken) == thread {
+    if HAS_GRID != 0u && is_empty(both(mates_taken, threads_before(thread))) {
         scratch[region_word(region_of(own.pixel))] += size_of(mates_taken);
     }
     let slot = progress.chosen + size_of(both(taken, threads_before(thread)));
@@ -180,7 +186,8 @@ fn candidate_at(rank: u32, count: u32) -> vec2<u32> {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(local_invocation_index) invocation: u32) {
+    let thread = spread(invocation);
     if thread == 0u {
         let wanted = params.max_corners - min(scratch[LIVE_POINTS], params.max_corners);
         saved_progress =
@@ -196,9 +203,10 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         let rank = progress.next_candidate + thread;
         let candidate = upcoming;
         upcoming = candidate_at(rank + THREADS, progress.candidate_count);
-        clear_set(thread);
-        clear_set(min(thread + THREADS, TAKEN));
-        storageBarrier();
+        clear_set(invocation);
+        if invocation + THREADS < SET_COUNT {
+            clear_set(invocation + THREADS);
+        }
         workgroupBarrier();
 
         enter(candidate.y, rank < progress.candidate_count, thread);
@@ -211,6 +219,10 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         }
         if own.is_taken {
             keep(candidate, progress, verdicts.taken, thread);
+        }
+        // This barrier is slow, so a batch that wrote nothing goes without.
+        if !is_empty(verdicts.taken) {
+            storageBarrier();
         }
         progress.next_candidate += THREADS;
         progress.chosen += size_of(verdicts.taken);

@@ -50,22 +50,24 @@ fn first_slot(group: u32, digit: u32, busy_groups: u32) -> u32 {
 }
 
 fn move_stretch(group: u32, thread: u32, stretch: Stretch) {
-    var upcoming = source[min(stretch.start + thread, stretch.end - 1u)];
+    // A thread moves the candidate at this place in every 256, and keeps the slot of one digit.
+    let place = spread(thread);
+    var upcoming = source[min(stretch.start + place, stretch.end - 1u)];
     var next_slot = first_slot(group, thread, stretch.busy_groups);
     for (var first = stretch.start; first < stretch.end; first += THREADS) {
         let candidate = upcoming;
-        upcoming = source[min(first + THREADS + thread, stretch.end - 1u)];
+        upcoming = source[min(first + THREADS + place, stretch.end - 1u)];
         let digit = digit_of(candidate.x, params.round);
-        let is_real = first + thread < stretch.end;
+        let is_real = first + place < stretch.end;
         next_slots[thread] = next_slot;
         clear_set(thread);
         workgroupBarrier();
         if is_real {
-            join_set(digit, thread);
+            join_set(digit, place);
         }
         workgroupBarrier();
         if is_real {
-            let slot = next_slots[digit] + size_of(both(load_set(digit), threads_before(thread)));
+            let slot = next_slots[digit] + size_of(both(load_set(digit), threads_before(place)));
             sorted[slot] = candidate;
             let round = params.round + 1u;
             if round < SORT_ROUNDS {

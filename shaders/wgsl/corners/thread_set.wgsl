@@ -11,8 +11,12 @@ var<workgroup> set_words: array<atomic<u32>, 8u * SET_COUNT>;
 
 const LOW_WORDS = vec4(0u, 1u, 2u, 3u);
 const HIGH_WORDS = vec4(4u, 5u, 6u, 7u);
-// What `first_member` gives for an empty set.
-const NO_THREAD = 0xffffffffu;
+
+// A numbering of the threads in which neighbours have their bits in different words. Threads that
+// run together and change one word must take turns.
+fn spread(invocation: u32) -> u32 {
+    return (invocation % 8u) * 32u + invocation / 8u;
+}
 
 fn word_of(index: u32, thread: u32) -> u32 {
     return (thread >> 5u) * SET_COUNT + index;
@@ -67,15 +71,6 @@ fn both(a: ThreadSet, b: ThreadSet) -> ThreadSet {
     return ThreadSet(a.low & b.low, a.high & b.high);
 }
 
-fn without(members: ThreadSet, thread: u32) -> ThreadSet {
-    let word = vec4(thread >> 5u);
-    let keep = ~(1u << (thread & 31u));
-    return ThreadSet(
-        select(members.low, members.low & vec4(keep), LOW_WORDS == word),
-        select(members.high, members.high & vec4(keep), HIGH_WORDS == word),
-    );
-}
-
 fn is_empty(members: ThreadSet) -> bool {
     let words = members.low | members.high;
     return (words.x | words.y | words.z | words.w) == 0u;
@@ -86,11 +81,23 @@ fn size_of(members: ThreadSet) -> u32 {
     return counts.x + counts.y + counts.z + counts.w;
 }
 
-fn first_member(members: ThreadSet) -> u32 {
-    // An empty word gives all ones, which adding its place with `|` keeps.
-    let firsts = min(
-        firstTrailingBit(members.low) | (LOW_WORDS * 32u),
-        firstTrailingBit(members.high) | (HIGH_WORDS * 32u),
+// Removes some member of a set that is not empty, and returns it.
+fn take_member(members: ptr<function, ThreadSet>) -> u32 {
+    let low = (*members).low;
+    let high = (*members).high;
+    // A word that is not zero, beside its number.
+    let is_low = low != vec4(0u);
+    let words = select(high, low, is_low);
+    let numbers = select(HIGH_WORDS, LOW_WORDS, is_low);
+    let is_left = words.xyxy != vec4(0u);
+    let pairs = select(vec4(words.zw, numbers.zw), vec4(words.xy, numbers.xy), is_left);
+    let found = select(pairs.yw, pairs.xz, pairs.x != 0u);
+
+    let bit = firstLeadingBit(found.x);
+    let rest = vec4(found.x ^ (1u << bit));
+    *members = ThreadSet(
+        select(low, rest, LOW_WORDS == vec4(found.y)),
+        select(high, rest, HIGH_WORDS == vec4(found.y)),
     );
-    return min(min(firsts.x, firsts.y), min(firsts.z, firsts.w));
+    return 32u * found.y + bit;
 }

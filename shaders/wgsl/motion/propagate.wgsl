@@ -112,8 +112,23 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     workgroupBarrier();
 
-    suggest(slot, NEIGHBOUR + lane, neighbour, own);
-    suggest(slot, SLOPE + lane, limited(2 * near - far), own);
+    let slope = limited(2 * near - far);
+    var wants_neighbour = true;
+    var wants_slope = true;
+    var settled = city_length(own + back) <= params.max_round_trip;
+    for (var index = 0u; index < 8u; index++) {
+        let other = neighbours[8u * slot + index];
+        // The same vector at a lower rank would win the tie.
+        wants_neighbour &= (index >= lane) | any(other.xy != neighbour);
+        wants_slope &= any(other.xy != slope);
+        settled &= (u32(other.z) > params.smoothness) & (city_length(other.xy - own) <= params.settled_disagreement);
+    }
+    if wants_neighbour {
+        suggest(slot, NEIGHBOUR + lane, neighbour, own);
+    }
+    if wants_slope && !settled {
+        suggest(slot, SLOPE + lane, slope, own);
+    }
     if lane == 0u {
         suggest(slot, WAY_BACK, -back, own);
         if params.guided == 1u {

@@ -17,7 +17,7 @@ fn distortion(slot: u32, corner: vec2<i32>) -> u32 {
     for (var y = 0u; y < ACROSS; y++) {
         var strip = reference_strip(corner.x, corner.y + i32(4u * y) + vec4(0, 1, 2, 3));
         for (var x = 0u; x < ACROSS; x++) {
-            sum += tile_sum(tiles[(y * ACROSS + x) * DIAMOND_BLOCKS + slot], encode(strip[x]));
+            sum += tile_sum(tiles[(y * ACROSS + x) * DIAMOND_BLOCKS + slot], strip[x]);
         }
     }
     return rounded(sum);
@@ -62,7 +62,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
     var best = vec2(NO_OFFER, 0u);
     var moving = exists;
-    for (var turn = 0u; turn <= DIAMOND_STEPS; turn++) {
+    for (var turn = 0u; turn <= params.steps; turn++) {
         let first = (turn & 1u) * THREADS + slot * LANES;
         if moving {
             let offset = offset_of(confine(origin, vector));

@@ -1,21 +1,33 @@
-// Every whole-pixel offset of a window. A workgroup takes one block, and a thread whole offsets.
+// Every whole-pixel offset of a window. A workgroup takes one block.
+//
+// A thread takes a run of offsets one below the other. They read nearly the same rows, so a compiler
+// loads and prepares each word once for all of them.
 
-const THREADS: u32 = 128u;
 const PARTS: u32 = 1u;
 
 fn search_pane(pane: Pane, thread: u32) {
+    let runs = pane.size.x * ((pane.size.y + RUN - 1u) / RUN);
     var least = NO_KEY;
-    for (var index = thread; index < pane.size.x * pane.size.y; index += THREADS) {
-        let place = place_of(index, pane.size.x);
-        var sum = 0u;
-        for (var y = 0u; y < ACROSS; y++) {
-            for (var x = 0u; x < ACROSS; x++) {
-                sum += tile_sum_at(place, x, y);
+    for (var index = thread; index < runs; index += THREADS) {
+        // The last run of a column overlaps the one before, so as to end with the pane.
+        let cell = place_of(index, pane.size.x);
+        let top = vec2(cell.x, min(cell.y * RUN, max(pane.size.y, RUN) - RUN));
+        let start = run_start(top);
+        var sums = array<u32, RUN>();
+        for (var x = 0u; x < ACROSS; x++) {
+            for (var y = 0u; y < ACROSS; y++) {
+                for (var down = 0u; down < RUN; down++) {
+                    sums[down] += tile_sum_at(start + down * PITCH, x, y);
+                }
             }
         }
-        least = min(least, (rounded(sum) << RANK_BITS) + key_without_distortion(pane, place));
+        for (var down = 0u; down < RUN; down++) {
+            let place = top + vec2(0u, down);
+            let key = (rounded(sums[down]) << RANK_BITS) + key_without_distortion(pane, place);
+            least = min(least, select(NO_KEY, key, place.y < pane.size.y));
+        }
     }
-    atomicMin(&keys[0], least);
+    offer(0u, thread, least);
 }
 
 @compute @workgroup_size(THREADS)

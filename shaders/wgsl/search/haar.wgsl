@@ -3,10 +3,6 @@
 
 alias Prepared = vec4<u32>;
 
-fn encode(tile: vec4<u32>) -> vec4<u32> {
-    return tile;
-}
-
 fn prepare(tile: vec4<u32>) -> Prepared {
     return tile;
 }

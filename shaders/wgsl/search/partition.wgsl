@@ -3,7 +3,6 @@
 // A workgroup takes one macroblock. A thread takes whole offsets, and adds the same sixteen tile
 // sums up into every part.
 
-const THREADS: u32 = 64u;
 // Parts are listed by shape and then in rows, in fours. The first four are all the 16x16 one.
 const FOURS: u32 = 11u;
 const PARTS: u32 = 4u * FOURS;
@@ -25,14 +24,14 @@ fn widen(upper: vec4<u32>, lower: vec4<u32>) -> vec4<u32> {
     return vec4(upper.xz + upper.yw, lower.xz + lower.yw);
 }
 
-fn part_sums(place: vec2<u32>) -> array<vec4<u32>, FOURS> {
+fn part_sums(start: u32) -> array<vec4<u32>, FOURS> {
     var rows: array<vec4<u32>, 4>;
     for (var y = 0u; y < 4u; y++) {
         rows[y] = vec4(
-            tile_sum_at(place, 0u, y),
-            tile_sum_at(place, 1u, y),
-            tile_sum_at(place, 2u, y),
-            tile_sum_at(place, 3u, y),
+            tile_sum_at(start, 0u, y),
+            tile_sum_at(start, 1u, y),
+            tile_sum_at(start, 2u, y),
+            tile_sum_at(start, 3u, y),
         );
     }
     let top = rows[0] + rows[1];
@@ -55,7 +54,7 @@ fn search_pane(pane: Pane, thread: u32) {
     for (var index = thread; index < pane.size.x * pane.size.y; index += THREADS) {
         let place = place_of(index, pane.size.x);
         let common_key = key_without_distortion(pane, place);
-        var sums = part_sums(place);
+        var sums = part_sums(run_start(place));
         for (var four = 0u; four < FOURS; four++) {
             let sum = sums[four];
             let distortions = vec4(rounded(sum.x), rounded(sum.y), rounded(sum.z), rounded(sum.w));
@@ -63,10 +62,10 @@ fn search_pane(pane: Pane, thread: u32) {
         }
     }
     for (var four = 0u; four < FOURS; four++) {
-        atomicMin(&keys[4u * four], least[four].x);
-        atomicMin(&keys[4u * four + 1u], least[four].y);
-        atomicMin(&keys[4u * four + 2u], least[four].z);
-        atomicMin(&keys[4u * four + 3u], least[four].w);
+        offer(4u * four, thread, least[four].x);
+        offer(4u * four + 1u, thread, least[four].y);
+        offer(4u * four + 2u, thread, least[four].z);
+        offer(4u * four + 3u, thread, least[four].w);
     }
 }
 

@@ -40,7 +40,7 @@ fn try_positions(tile: Prepared, around: Surround, centre: vec2<i32>, spacing: i
         let rows = filter_across(around, centre.x + spacing * ring(x).x);
         for (var y = 0u; y < POSITIONS; y++) {
             let moved = filter_down(rows, centre.y + spacing * ring(y).x);
-            sums[(POSITIONS * y + x) * PITCH + thread] = tile_sum(tile, encode(moved));
+            sums[(POSITIONS * y + x) * PITCH + thread] = tile_sum(tile, moved);
         }
     }
 }

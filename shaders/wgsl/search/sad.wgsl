@@ -1,23 +1,19 @@
 // The sum of absolute differences, four pixels at a time.
 //
-// A metric gives `Prepared`, `prepare`, `encode`, `tile_sum` and `rounded`. A source tile is
-// prepared and a reference tile encoded, once however often they are compared.
+// A metric gives `Prepared`, `prepare`, `tile_sum` and `rounded`. A source tile is prepared once,
+// however often it is compared.
 
 const TOP_BITS = vec4(0x80808080u);
 
 struct Prepared {
+    // Less 128, for the signed dot product.
     pixels: vec4<u32>,
     // Half of each pixel, rounded up.
     halves: vec4<u32>,
 }
 
-// Takes 128 from each pixel, for the signed dot product.
-fn encode(tile: vec4<u32>) -> vec4<u32> {
-    return tile ^ TOP_BITS;
-}
-
 fn prepare(tile: vec4<u32>) -> Prepared {
-    return Prepared(encode(tile), tile - ((tile >> vec4(1u)) & ~TOP_BITS));
+    return Prepared(tile ^ TOP_BITS, tile - ((tile >> vec4(1u)) & ~TOP_BITS));
 }
 
 fn dot_tiles(a: vec4<u32>, b: vec4<u32>) -> i32 {
@@ -28,9 +24,9 @@ fn dot_tiles(a: vec4<u32>, b: vec4<u32>) -> i32 {
 // 64 times the SAD. In each byte, ceil(a / 2) + 127 - floor(b / 2) never carries, and reaches 128
 // only if a >= b and stays below only if a <= b. So its top bit is the sign that |b - a| needs.
 fn tile_sum(a: Prepared, b: vec4<u32>) -> u32 {
-    let order = a.halves + (((b ^ ~TOP_BITS) & vec4(0xfefefefeu)) >> vec4(1u));
+    let order = a.halves + ((~b & vec4(0xfefefefeu)) >> vec4(1u));
     let signs = (order & TOP_BITS) | vec4(0x40404040u);
-    return u32(dot_tiles(signs, b) - dot_tiles(signs, a.pixels));
+    return u32(dot_tiles(signs, b ^ TOP_BITS) - dot_tiles(signs, a.pixels));
 }
 
 // The distortion of a block from the total of its tiles.

@@ -1,21 +1,22 @@
 // Tries every offset of a window for one block, a pane at a time, from workgroup memory.
 //
-// The kernel gives `THREADS`, `PARTS` (the rectangles of the block that each want their best
-// offset) and `search_pane`, which lowers their `keys`. Thread p keeps part p's best over all panes.
+// The kernel gives `PARTS` (the rectangles of the block that each want their best offset) and
+// `search_pane`, which offers keys for them. Thread p keeps part p's best over all panes.
 
 const STRIP: u32 = 2u;
-// The most offsets in a pane. With their distances they must fit `RANK_BITS`.
-const PANE = vec2(48, 32);
+const PANE = vec2<i32>(vec2(PANE_WIDTH, PANE_HEIGHT));
 // One more than the memory banks come round to, so that the rows of a +-16 window do not collide.
-const PITCH: u32 = 65u;
+const PITCH: u32 = PANE_WIDTH + 17u;
+// Keys for each part. Threads that offer to the same one take turns.
+const STRIPES: u32 = 8u;
 // A key is a total of at most 19 bits above a rank, which orders ties.
 const RANK_BITS: u32 = 13u;
 const NO_KEY: u32 = 0xffffffffu;
 
 var<workgroup> tiles: array<Prepared, TILES>;
 // Entry x of a row holds its pixels x to x + 3, so that no offset has to shift them.
-var<workgroup> pixels: array<u32, PITCH * (u32(PANE.y) + SIDE)>;
-var<workgroup> keys: array<atomic<u32>, PARTS>;
+var<workgroup> pixels: array<u32, PITCH * ((PANE_HEIGHT + SIDE + 2u) & ~3u)>;
+var<workgroup> keys: array<atomic<u32>, PARTS * STRIPES>;
 
 // A rectangle of offsets.
 struct Pane {
@@ -69,13 +70,35 @@ fn better_of(best: Best, pane: Pane, key: u32) -> Best {
     return best;
 }
 
-// The unrounded metric of one tile of the block, with the block at `place` in the pane.
-fn tile_sum_at(place: vec2<u32>, x: u32, y: u32) -> u32 {
+// Where the pixels of a run of offsets start.
+fn run_start(place: vec2<u32>) -> u32 {
     // The limit changes nothing, but lets a compiler drop its bounds checks.
-    let corner = min(place.y * PITCH + place.x, u32(PANE.y - 1) * PITCH + u32(PANE.x));
-    let at = corner + 4u * (y * PITCH + x);
+    return min(place.y * PITCH + place.x, (PANE_HEIGHT - RUN) * PITCH + PANE_WIDTH);
+}
+
+// The unrounded metric of one tile of the block, with the block's corner on entry `start`.
+fn tile_sum_at(start: u32, x: u32, y: u32) -> u32 {
+    let at = start + 4u * (y * PITCH + x);
     let rows = vec4(pixels[at], pixels[at + PITCH], pixels[at + 2u * PITCH], pixels[at + 3u * PITCH]);
     return tile_sum(tiles[y * ACROSS + x], rows);
+}
+
+fn offer(part: u32, thread: u32, key: u32) {
+    atomicMin(&keys[part * STRIPES + thread % STRIPES], key);
+}
+
+fn clear_keys(part: u32) {
+    for (var stripe = 0u; stripe < STRIPES; stripe++) {
+        atomicStore(&keys[part * STRIPES + stripe], NO_KEY);
+    }
+}
+
+fn least_key(part: u32) -> u32 {
+    var least = NO_KEY;
+    for (var stripe = 0u; stripe < STRIPES; stripe++) {
+        least = min(least, atomicLoad(&keys[part * STRIPES + stripe]));
+    }
+    return least;
 }
 
 fn load_block(origin: vec2<i32>, thread: u32) {
@@ -91,7 +114,7 @@ fn load_pane(corner: vec2<i32>, size: vec2<u32>, thread: u32) {
         let start = corner + vec2<i32>(place);
         let strip = reference_strip(start.x, start.y + vec4(0, 1, 2, 3));
         for (var skip = 0u; skip < 4u; skip++) {
-            let rows = encode(realign(strip[0], strip[1], skip));
+            let rows = realign(strip[0], strip[1], skip);
             let at = place.y * PITCH + place.x + skip;
             pixels[at] = rows.x;
             pixels[at + PITCH] = rows.y;
@@ -123,7 +146,7 @@ fn search_window(
                 load_pane(origin + first, pane.size, thread);
             }
             if thread < PARTS {
-                atomicStore(&keys[thread], NO_KEY);
+                clear_keys(thread);
             }
             workgroupBarrier();
             if wanted {
@@ -131,7 +154,7 @@ fn search_window(
             }
             workgroupBarrier();
             if wanted && thread < PARTS {
-                best = better_of(best, pane, atomicLoad(&keys[thread]));
+                best = better_of(best, pane, least_key(thread));
             }
         }
     }

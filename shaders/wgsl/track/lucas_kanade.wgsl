@@ -1,96 +1,64 @@
-// Pyramidal Lucas-Kanade. One workgroup takes one point through every level.
-//
-// A round trip is a second dispatch with the frames exchanged, which only changes statuses.
+// The classic method: every pixel of the window counts alike, and points start from rest.
 
-@group(0) @binding(0) var<uniform> params: TrackParams;
-@group(0) @binding(1) var<storage, read> source_frame: array<u32>;
-@group(0) @binding(2) var<storage, read> target_frame: array<u32>;
 @group(0) @binding(3) var<storage, read> points: array<vec2<u32>>;
-@group(0) @binding(4) var<storage, read_write> tracks: array<vec4<u32>>;
 
-const TRACKED = 0u;
-const OUT_OF_FRAME = 1u;
-const TEXTURELESS = 2u;
-const INCONSISTENT = 3u;
+const CORNER_BITS = SOURCE_FRACTION_BITS;
+const HAS_BLOCKS = false;
 
-var<workgroup> outward: vec4<u32>;
-
-struct Followed {
-    end: vec2<i32>,
-    status: u32,
+fn point_and_guess(index: u32) -> vec4<u32> {
+    return read_point(index);
 }
 
-// The top-left sample of the source window around `centre`.
-fn window_corner(centre: vec2<i32>) -> vec2<i32> {
-    return rounded(centre - vec2<i32>(params.window - 1u) * (ONE / 2), SOURCE_FRACTION_BITS);
+fn block_vector(point: vec2<i32>, way: u32) -> vec2<i32> {
+    return vec2(0);
 }
 
-fn follow(point: vec2<i32>, first_flow: vec2<i32>) -> Followed {
-    var flow = first_flow;
-    var is_textured = false;
-    for (var index = i32(params.top_level); index >= 0; index--) {
-        let level = params.levels[index];
-        let scale = vec2(u32(index));
-        let corner = window_corner(point >> scale);
-        let surroundings = load_rows(false, level, whole(corner));
-        take_gradients(surroundings, corner, level);
-        let solver = new_solver(gradient_products());
-        let wanted = sums_within(cell_sums(without_rim(surroundings)), corner);
-        is_textured = solver.is_textured;
-        if is_textured {
-            let start = corner + (flow >> scale);
-            let moved = descend(solver, start, wanted, level) - start;
-            flow = within(flow + (within(moved, REACH >> scale.x) << scale), REACH);
+// This tile's sums of xx, yy and xy.
+fn gradient_products() -> vec3<i32> {
+    var high = vec3(0);
+    var middle = vec3(0);
+    var low = vec3(0);
+    for (var row = 0u; row < ROWS; row++) {
+        let by_x_high = dot_each(gradients[row], gradients[row].x);
+        let by_y_low = dot_each(gradients[row], gradients[row].w);
+        let by_y_high = dot_each(gradients[row], gradients[row].z);
+        high += vec3(by_x_high.x, by_y_high.z, by_x_high.z);
+        middle += vec3(by_x_high.y, by_y_low.z, by_x_high.w + by_y_high.y);
+        low += vec3(dot4I8Packed(gradients[row].y, gradients[row].y), by_y_low.wy);
+    }
+    return 65536 * high + vec3(512, 512, 256) * middle + low;
+}
+
+fn new_template(level: Level, corner: vec2<i32>, start: vec2<i32>) -> Template {
+    let surroundings = load_rows(false, level, whole(corner));
+    var found = take_gradients(surroundings, corner);
+    let bytes = select(vec4(0u), vec4(255u) << vec4(0u, 8u, 16u, 24u), columns_on_frame(corner, level));
+    let kept = bytes.x | bytes.y | bytes.z | bytes.w;
+    for (var row = 0u; row < ROWS; row++) {
+        gradients[row] = packed(found[row]) & vec4(select(0u, kept, row_on_frame(row, corner, level)));
+    }
+    return invert(gradient_products(), sums_within(cell_sums(without_rim(surroundings)), corner));
+}
+
+// The mean absolute difference between two windows of level 0.
+fn compare(source_corner: vec2<i32>, target_corner: vec2<i32>) -> Comparison {
+    var differences = array<vec4<i32>, ROWS>();
+    // Both windows go through one copy of the loads, which spares NVIDIA's compiler 0.2 s. The count
+    // is 2, and not a constant so that the loop stays rolled.
+    for (var side = 0u; side < min(2u, params.window.x); side++) {
+        is_swapped = !is_swapped;
+        let corner = select(source_corner, target_corner, side == 1u);
+        var rows = load_rows(true, params.levels[0], whole(corner));
+        for (var row = 0u; row < ROWS; row++) {
+            differences[row] = sample_row(rows[row], rows[row + 1u], corner) - differences[row];
         }
     }
-    let end = point + flow;
-    let status = select(OUT_OF_FRAME, TRACKED, is_inside(end, params.levels[0]));
-    return Followed(end, select(TEXTURELESS, status, is_textured));
-}
-
-fn track(index: u32) {
-    let given = points[index];
-    let point = from_point(given);
-    var record = vec4(given, 0u, OUT_OF_FRAME);
-    var start = point;
-    var flow = vec2(0);
-    var is_live = is_finite(given) && is_inside(point, params.levels[0]);
-    if params.is_guided != 0u {
-        let guess = points[params.capacity + index];
-        flow = select(flow, from_point(guess) - point, is_finite(guess));
+    var part = vec4(0);
+    for (var row = 0u; row < ROWS; row++) {
+        part += select(vec4(0), (abs(differences[row]) + 256) >> vec4(9u), row_in_window(row));
     }
-    if params.is_return != 0u {
-        if lane == 0u {
-            outward = tracks[index];
-        }
-        record = workgroupUniformLoad(&outward);
-        start = from_point(record.xy);
-        flow = -flow;
-        is_live = record.w == TRACKED;
-    }
-    if is_live {
-        let followed = follow(start, flow);
-        if params.is_return == 0u {
-            record = vec4(to_point(followed.end), 0u, followed.status);
-            if followed.status == TRACKED {
-                let corner = window_corner(point);
-                record.z = bitcast<u32>(mean_difference(corner, corner + followed.end - point));
-            }
-        } else if followed.status == TEXTURELESS
-            || length_squared(followed.end - point) > params.round_trip_squared {
-            record = vec4(record.xy, 0u, INCONSISTENT);
-        }
-    }
-    if lane == 0u {
-        tracks[index] = record;
-    }
-}
-
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let index = group.y * GROUPS_PER_ROW + group.x;
-    if index < params.capacity {
-        prepare_lane(thread);
-        track(index);
-    }
+    let total = sum(Sums(select(vec4(0), part, columns_in_window()), vec4(0))).x;
+    let area = params.window.x * params.window.y;
+    let mean = (u32(dot(total, vec4(1))) * 128u + area / 2u) / area;
+    return Comparison(f32(mean) * (1.0 / f32(ONE)), true);
 }

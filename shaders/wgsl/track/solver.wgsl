@@ -4,8 +4,10 @@
 const MAX_STEP: i32 = 128 * ONE;
 const OSCILLATION: u32 = u32(ONE) / 100u;
 
-// The inverse of a window's sums of gradient products, as 15-bit entries and a power of two.
-struct Solver {
+// What a source window asks of its match: the sums that it should have, and the inverse of its sums
+// of gradient products, as 15-bit entries and a power of two.
+struct Template {
+    wanted: vec2<i32>,
     xx: i32,
     yy: i32,
     xy: i32,
@@ -14,35 +16,35 @@ struct Solver {
 }
 
 // `part` is this lane's xx, yy and xy. Their totals pass 32 bits, so each is summed in two words.
-fn new_solver(part: vec3<i32>) -> Solver {
+fn invert(part: vec3<i32>, wanted: vec2<i32>) -> Template {
     let words = sum(Sums(vec4(part >> vec3(8u), 0), vec4(part & vec3(255), 0)));
     let high = vec4(words.x.xyz + (words.y.xyz >> vec3(8u)), params.min_eigenvalue.x);
     let low = vec4(words.y.xyz & vec3(255), params.min_eigenvalue.y);
     let needs_low = max(high.x, high.y) < (1 << 15u);
-    var sums = select(high, (min(high, vec4(1 << 22u)) << vec4(8u)) + low, needs_low);
+    var sums = select(high, (clamp(high, vec4(-1 << 22u), vec4(1 << 22u)) << vec4(8u)) + low, needs_low);
     let bits = bit_length(u32(max(sums.x, sums.y)));
-    sums.w = min(sums.w, 1i << bits);
+    sums = clamp(sums, vec4(-1i << bits), vec4(1i << bits));
     let scaled = (sums << vec4(30u - bits)) >> vec4(15u);
 
     let cross_term = scaled.z * scaled.z;
     let determinant = scaled.x * scaled.y - cross_term;
     let excess = scaled.xy - scaled.w;
-    let is_textured = determinant > 0 && all(excess >= vec2(0)) && excess.x * excess.y >= cross_term;
+    let is_textured = (determinant > 0) & all(excess >= vec2(0)) & (excess.x * excess.y >= cross_term);
     let divisor = u32(max(determinant, 1));
     let divisor_bits = bit_length(divisor);
     let reciprocal = i32((1u << 29u) / ((divisor << (30u - divisor_bits)) >> 15u));
     let inverse = (vec3(scaled.y, scaled.x, -scaled.z) * reciprocal + (1 << 14u)) >> vec3(15u);
     let tensor_bits = bits + select(8u, 0u, needs_low);
     let exponent = i32(22u + FRACTION_BITS) - i32(tensor_bits + divisor_bits);
-    return Solver(inverse.x, inverse.y, inverse.z, exponent, is_textured);
+    return Template(wanted, inverse.x, inverse.y, inverse.z, exponent, is_textured);
 }
 
 // The displacement that adds `shortfall` to the window's sums.
-fn solve(solver: Solver, shortfall: vec2<i32>) -> vec2<i32> {
+fn solve(source: Template, shortfall: vec2<i32>) -> vec2<i32> {
     let bits = bit_length(magnitude(shortfall));
     let scaled = (shortfall << vec2(31u - bits)) >> vec2(17u);
-    let product = vec2(solver.xx, solver.xy) * scaled.x + vec2(solver.xy, solver.yy) * scaled.y;
-    let exponent = solver.exponent + i32(bits) - 14;
+    let product = vec2(source.xx, source.xy) * scaled.x + vec2(source.xy, source.yy) * scaled.y;
+    let exponent = source.exponent + i32(bits) - 14;
     let down = u32(clamp(-exponent, 0, 31));
     let up = u32(clamp(exponent, 0, 11));
     return within(within(product >> vec2(down), MAX_STEP) << vec2(up), MAX_STEP);
@@ -61,9 +63,9 @@ fn sums_within(cell: Sums, position: vec2<i32>) -> vec2<i32> {
     return interpolate(top, bottom, along.y);
 }
 
-// Moves a window, whose top-left sample is at `start`, until its sums are `wanted`, or it has left
+// Moves a window, whose top-left sample is at `start`, until its sums are as wanted, or it has left
 // the level altogether. Pixels are read only when it enters another cell.
-fn descend(solver: Solver, start: vec2<i32>, wanted: vec2<i32>, level: Level) -> vec2<i32> {
+fn descend(source: Template, start: vec2<i32>, level: Level) -> vec2<i32> {
     let overlapping = vec2(level.width, level.height) + params.window;
     var corner = start;
     var cell = ~whole(start);
@@ -78,7 +80,7 @@ fn descend(solver: Solver, start: vec2<i32>, wanted: vec2<i32>, level: Level) ->
             }
             sums = target_sums(level, cell);
         }
-        let advance = solve(solver, wanted - sums_within(sums, corner));
+        let advance = solve(source, source.wanted - sums_within(sums, corner));
         corner += advance;
         if length_squared(advance) <= params.epsilon_squared {
             break;

@@ -1,5 +1,6 @@
 // Adds eight integers over the workgroup. Every lane receives the totals as uniform values, so that
-// they may steer loops that hold barriers. Atomics need no loop, whatever the workgroup's size.
+// they may steer loops that hold barriers. Atomics suit any workgroup size, and beat subgroup sums
+// on NVIDIA's GPUs: see docs/performance.md.
 
 struct Sums {
     x: vec4<i32>,
@@ -10,11 +11,12 @@ struct Sums {
 var<workgroup> running: array<atomic<i32>, 8>;
 var<workgroup> totals: Sums;
 
-fn add_to_running(part: Sums) {
-    for (var i = 0u; i < 4u; i++) {
-        atomicAdd(&running[i], part.x[i]);
-        atomicAdd(&running[4u + i], part.y[i]);
+// Every lane calls this once, before the first sum.
+fn prepare_sums() {
+    if lane < 8u {
+        atomicStore(&running[lane], 0);
     }
+    workgroupBarrier();
 }
 
 fn take_running(first: u32) -> vec4<i32> {
@@ -26,10 +28,14 @@ fn take_running(first: u32) -> vec4<i32> {
     );
 }
 
-// Every lane calls this once, before the first sum.
-fn clear_running(lane: u32) {
-    if lane < 8u {
-        atomicStore(&running[lane], 0);
+fn sum(part: Sums) -> Sums {
+    for (var i = 0u; i < 4u; i++) {
+        atomicAdd(&running[i], part.x[i]);
+        atomicAdd(&running[4u + i], part.y[i]);
     }
     workgroupBarrier();
+    if lane == 0u {
+        totals = Sums(take_running(0u), take_running(4u));
+    }
+    return workgroupUniformLoad(&totals);
 }

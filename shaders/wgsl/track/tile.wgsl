@@ -8,8 +8,17 @@ const ERROR_FRACTION_BITS = 7u;
 var<private> lane: u32;
 // The tile's top-left pixel within the window.
 var<private> tile: vec2<i32>;
-var<private> gradient_x: array<vec4<i32>, ROWS>;
-var<private> gradient_y: array<vec4<i32>, ROWS>;
+// Each row's four gradients as signed bytes, for dot products: high then low of x, and so of y.
+var<private> gradients: array<vec4<u32>, ROWS>;
+
+// Makes a pixel a signed byte, 128 less, or a signed byte an unsigned one, 128 more.
+const SIGN_BITS = 0x80808080u;
+
+// Of one row of the tile.
+struct Gradients {
+    x: vec4<i32>,
+    y: vec4<i32>,
+}
 
 // Rows of pixels, each packed into two words from the lowest byte up.
 alias Rows = array<vec2<u32>, ROWS + 3u>;
@@ -27,11 +36,9 @@ fn mirror(index: i32, length: u32) -> u32 {
     return u32(max(last - abs(last - abs(index)), 0));
 }
 
-fn word(in_target: bool, index: u32) -> u32 {
-    if in_target {
-        return target_frame[index];
-    }
-    return source_frame[index];
+// A row with 1 in one column.
+fn byte_at(column: u32) -> vec2<u32> {
+    return select(vec2(1u, 0u), vec2(0u, 1u), column >= 4u) << vec2(8u * (column & 3u));
 }
 
 // The seven pixels by ROWS + 3 around the tile of a window whose top-left pixel is `corner`, or in
@@ -41,27 +48,34 @@ fn load_rows(in_target: bool, level: Level, corner: vec2<i32>) -> Rows {
     let first = corner + tile - rim;
     let count = i32(ROWS) + 1 + 2 * rim;
     let width = 5 + 2 * rim;
+    // Mirrored or not, the columns lie within `width` of the leftmost.
+    let last = first.x + width - 1;
+    let is_mirrored = (first.x < 0) | (last >= i32(level.width));
+    let ends = min(mirror(first.x, level.width), mirror(last, level.width));
+    let left = select(ends, 0u, (first.x < 0) & (last > 0));
+
+    let shift = 8u * (left & 3u);
+    // Multiplying shifts the next word in, and gives zero where a shift by 32 would not.
+    let carry = 2u << (31u - shift);
+    let start = level.offset + left / 4u;
     var rows: Rows;
-    if first.x >= 0 && first.x + width <= i32(level.width) {
-        let shift = 8u * (u32(first.x) & 3u);
-        // Multiplying shifts the next word in, and gives zero where a shift by 32 would not.
-        let carry = 2u << (31u - shift);
-        let start = level.offset + u32(first.x) / 4u;
-        for (var row = 0; row < count; row++) {
-            let index = start + mirror(first.y + row, level.height) * level.stride;
-            let middle = word(in_target, index + 1u);
-            rows[row] = vec2((word(in_target, index) >> shift) + middle * carry, middle >> shift);
-            if !in_target {
-                rows[row].y += source_frame[index + 2u] * carry;
-            }
+    for (var row = 0; row < count; row++) {
+        let index = start + mirror(first.y + row, level.height) * level.stride;
+        let middle = word(in_target, index + 1u);
+        rows[row] = vec2((word(in_target, index) >> shift) + middle * carry, middle >> shift);
+        if !in_target {
+            rows[row].y += word(in_target, index + 2u) * carry;
         }
-    } else {
-        for (var column = 0; column < width; column++) {
-            let x = mirror(first.x + column, level.width);
-            let place = select(vec2(1u, 0u), vec2(0u, 1u), column >= 4) << vec2(8u * u32(column & 3));
+    }
+    if is_mirrored {
+        var loaded = rows;
+        rows = Rows();
+        // A count that is not a constant keeps this rare loop rolled, and the kernel small.
+        for (var column = 0u; column < min(u32(width), params.window.x + 4u); column++) {
+            let taps = byte_at(mirror(first.x + i32(column), level.width) - left);
             for (var row = 0; row < count; row++) {
-                let index = level.offset + mirror(first.y + row, level.height) * level.stride + x / 4u;
-                rows[row] += place * ((word(in_target, index) >> (8u * (x & 3u))) & 255u);
+                let pixel = dot4U8Packed(loaded[row].x, taps.x) + dot4U8Packed(loaded[row].y, taps.y);
+                rows[row] += byte_at(column) * pixel;
             }
         }
     }
@@ -95,10 +109,10 @@ fn filter_row(row: vec2<u32>, taps: u32) -> vec4<i32> {
 // The same for signed taps that sum to zero, and so do not see the pixels' change of sign.
 fn difference_row(row: vec2<u32>, taps: u32) -> vec4<i32> {
     return vec4(
-        dot4I8Packed(row.x ^ 0x80808080u, taps),
-        dot4I8Packed(quad(row, 1u) ^ 0x80808080u, taps),
-        dot4I8Packed(quad(row, 2u) ^ 0x80808080u, taps),
-        dot4I8Packed(quad(row, 3u) ^ 0x80808080u, taps),
+        dot4I8Packed(row.x ^ SIGN_BITS, taps),
+        dot4I8Packed(quad(row, 1u) ^ SIGN_BITS, taps),
+        dot4I8Packed(quad(row, 2u) ^ SIGN_BITS, taps),
+        dot4I8Packed(quad(row, 3u) ^ SIGN_BITS, taps),
     );
 }
 
@@ -110,9 +124,19 @@ fn row_in_window(row: u32) -> bool {
     return u32(tile.y) + row < params.window.y;
 }
 
-// Bilinear sampling followed by Scharr's filter is one separable filter of four taps. Gradients are
-// zero outside the window, whose top-left sample is at `corner`, and outside the level.
-fn take_gradients(surroundings: Rows, corner: vec2<i32>, level: Level) {
+// Which columns lie both in the window whose top-left sample is `corner`, and on the level.
+fn columns_on_frame(corner: vec2<i32>, level: Level) -> vec4<bool> {
+    let first = u32(nearest(corner).x + tile.x);
+    return columns_in_window() & (first + vec4(0u, 1u, 2u, 3u) < vec4(level.width));
+}
+
+fn row_on_frame(row: u32, corner: vec2<i32>, level: Level) -> bool {
+    return row_in_window(row) & (u32(nearest(corner).y + tile.y) + row < level.height);
+}
+
+// Bilinear sampling followed by Scharr's filter is one separable filter of four taps. The window's
+// top-left sample is at `corner`.
+fn take_gradients(surroundings: Rows, corner: vec2<i32>) -> array<Gradients, ROWS> {
     var rows = surroundings;
     let far = rounded_fraction(corner, SOURCE_FRACTION_BITS);
     let near = (1i << SOURCE_FRACTION_BITS) - far;
@@ -126,45 +150,56 @@ fn take_gradients(surroundings: Rows, corner: vec2<i32>, level: Level) {
         smoothed[row] = filter_row(rows[row], smooth_x);
     }
 
-    let first = vec2<u32>(nearest(corner) + tile);
-    let columns = columns_in_window() & (first.x + vec4(0u, 1u, 2u, 3u) < vec4(level.width));
+    var found: array<Gradients, ROWS>;
     for (var row = 0u; row < ROWS; row++) {
-        let kept = columns & vec4(row_in_window(row) && first.y + row < level.height);
         let x = 128 + smooth_y.x * differenced[row] + smooth_y.y * differenced[row + 1u]
             + smooth_y.z * differenced[row + 2u] + smooth_y.w * differenced[row + 3u];
         let y = 128 + near.y * (smoothed[row + 2u] - smoothed[row])
             + far.y * (smoothed[row + 3u] - smoothed[row + 1u]);
-        gradient_x[row] = select(vec4(0), x >> vec4(2u * SOURCE_FRACTION_BITS), kept);
-        gradient_y[row] = select(vec4(0), y >> vec4(2u * SOURCE_FRACTION_BITS), kept);
+        found[row] = Gradients(x >> vec4(2u * SOURCE_FRACTION_BITS), y >> vec4(2u * SOURCE_FRACTION_BITS));
     }
+    return found;
 }
 
-// This tile's sums of xx, yy and xy.
-fn gradient_products() -> vec3<i32> {
-    var products = vec3(0);
-    for (var row = 0u; row < ROWS; row++) {
-        let x = gradient_x[row];
-        let y = gradient_y[row];
-        products += vec3(dot(x, x), dot(y, y), dot(x, y));
-    }
-    return products;
+// Words of signed bytes, such that each value is 256 times the first plus the second.
+fn split_bytes(values: vec4<i32>) -> vec2<u32> {
+    let pairs = bitcast<vec2<u32>>(values.xy + values.zw * 65536) + SIGN_BITS;
+    let even = vec2(pairs.x >> 8u, pairs.x) & vec2(0x00ff00ffu);
+    let odd = vec2(pairs.y, pairs.y << 8u) & vec2(0xff00ff00u);
+    return (even | odd) ^ vec2(SIGN_BITS);
 }
 
-// The whole window's gradient-weighted sums, halved, on each pixel of a cell.
+fn packed(row: Gradients) -> vec4<u32> {
+    return vec4(split_bytes(row.x), split_bytes(row.y));
+}
+
+fn dot_each(words: vec4<u32>, other: u32) -> vec4<i32> {
+    return vec4(
+        dot4I8Packed(words.x, other),
+        dot4I8Packed(words.y, other),
+        dot4I8Packed(words.z, other),
+        dot4I8Packed(words.w, other),
+    );
+}
+
+// The whole window's gradient-weighted sums, halved, on each pixel of a cell. Pixels count 128 less
+// than in the twin, which takes the same from every sum of a level.
 fn cell_sums(pixels: Rows) -> Sums {
     var rows = pixels;
-    var part = Sums(vec4(0), vec4(0));
+    var a = vec4(0);
+    var b = vec4(0);
+    var c = vec4(0);
+    var d = vec4(0);
     for (var row = 0u; row < ROWS; row++) {
-        let a = vec4<i32>(unpack4xU8(rows[row].x));
-        let b = vec4(a.yzw, i32(rows[row].y & 255u));
-        let c = vec4<i32>(unpack4xU8(rows[row + 1u].x));
-        let d = vec4(c.yzw, i32(rows[row + 1u].y & 255u));
-        let x = gradient_x[row];
-        let y = gradient_y[row];
-        part.x += vec4(dot(a, x), dot(b, x), dot(c, x), dot(d, x));
-        part.y += vec4(dot(a, y), dot(b, y), dot(c, y), dot(d, y));
+        a += dot_each(gradients[row], rows[row].x ^ SIGN_BITS);
+        b += dot_each(gradients[row], quad(rows[row], 1u) ^ SIGN_BITS);
+        c += dot_each(gradients[row], rows[row + 1u].x ^ SIGN_BITS);
+        d += dot_each(gradients[row], quad(rows[row + 1u], 1u) ^ SIGN_BITS);
     }
-    let total = sum(part);
+    let total = sum(Sums(
+        256 * vec4(a.x, b.x, c.x, d.x) + vec4(a.y, b.y, c.y, d.y),
+        256 * vec4(a.z, b.z, c.z, d.z) + vec4(a.w, b.w, c.w, d.w),
+    ));
     return Sums(total.x >> vec4(1u), total.y >> vec4(1u));
 }
 
@@ -178,19 +213,4 @@ fn sample_row(above: vec2<u32>, below: vec2<u32>, corner: vec2<i32>) -> vec4<i32
     let near = (1i << ERROR_FRACTION_BITS) - far;
     let taps = u32(near.x + (far.x << 8u));
     return near.y * filter_row(above, taps) + far.y * filter_row(below, taps);
-}
-
-// The mean absolute difference between two windows of level 0, in grey levels.
-fn mean_difference(source_corner: vec2<i32>, target_corner: vec2<i32>) -> f32 {
-    var first = without_rim(load_rows(false, params.levels[0], whole(source_corner)));
-    var second = load_rows(true, params.levels[0], whole(target_corner));
-    var part = vec4(0);
-    for (var row = 0u; row < ROWS; row++) {
-        let difference = sample_row(first[row], first[row + 1u], source_corner)
-            - sample_row(second[row], second[row + 1u], target_corner);
-        part += select(vec4(0), (abs(difference) + 256) >> vec4(9u), row_in_window(row));
-    }
-    let total = sum(Sums(select(vec4(0), part, columns_in_window()), vec4(0))).x;
-    let area = params.window.x * params.window.y;
-    return f32((u32(dot(total, vec4(1))) * 128u + area / 2u) / area) * (1.0 / f32(ONE));
 }

@@ -1,11 +1,11 @@
 // Gives each predicted position to the live point with its id, as that point's guess.
 
-struct Predictions {
+struct Guesses {
     count: u32,
-    @align(16) entries: array<PredictionRecord>,
+    @align(16) entries: array<GuessRecord>,
 }
 
-@group(0) @binding(2) var<storage, read> predictions: Predictions;
+@group(0) @binding(2) var<storage, read> guesses: Guesses;
 
 fn is_before(a: vec2<u32>, b: vec2<u32>) -> bool {
     return a.y < b.y || (a.y == b.y && a.x < b.x);
@@ -14,22 +14,22 @@ fn is_before(a: vec2<u32>, b: vec2<u32>) -> bool {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(global_invocation_id) invocation: vec3<u32>) {
     let index = invocation.y * GROUPS_PER_ROW * THREADS + invocation.x;
-    if index >= min(predictions.count, arrayLength(&predictions.entries)) {
+    if index >= min(guesses.count, arrayLength(&guesses.entries)) {
         return;
     }
-    let prediction = predictions.entries[index];
+    let guess = guesses.entries[index];
     let live_count = state[live_count_entry()].x;
     var slot = 0u;
     var end = live_count;
     while slot < end {
         let middle = (slot + end) / 2u;
-        if is_before(state[id_entry(middle)], prediction.id) {
+        if is_before(state[id_entry(middle)], guess.id) {
             slot = middle + 1u;
         } else {
             end = middle;
         }
     }
-    if slot < live_count && all(state[id_entry(slot)] == prediction.id) {
-        state[guess_entry(slot)] = prediction.position_bits;
+    if slot < live_count && all(state[id_entry(slot)] == guess.id) {
+        state[guess_entry(slot)] = guess.position_bits;
     }
 }

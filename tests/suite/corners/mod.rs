@@ -4,32 +4,7 @@ mod definition;
 mod known;
 mod twins;
 
-use mvflow::gpu::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use mvflow::gpu::{Pyramid, wgpu};
-use mvflow::{Corner, CornerSettings, PlaneBuf, Size};
-use mvflow_tests::{recorder, submit};
-
-pub(crate) fn storage_buffer(contents: &[u8]) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::STORAGE;
-    recorder()
-        .device()
-        .create_buffer_init(&BufferInitDescriptor {
-            label: None,
-            contents,
-            usage,
-        })
-}
-
-pub(crate) fn load_pyramid(frame: &PlaneBuf, reductions: u32) -> Pyramid {
-    let pyramid = Pyramid::new(recorder(), frame.size(), reductions).unwrap();
-    let pixels = storage_buffer(frame.pixels());
-    submit(|encoder| {
-        pyramid
-            .record_buffer(encoder, &pixels, 0, frame.size().width)
-            .unwrap()
-    });
-    pyramid
-}
+use mvflow::{Corner, CornerSettings, Size};
 
 fn settings(max_corners: usize, quality: f32, min_distance: f32) -> CornerSettings {
     let mut settings = CornerSettings::default();

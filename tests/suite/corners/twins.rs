@@ -3,10 +3,11 @@
 use mvflow::gpu::{CornerPlan, Pyramid};
 use mvflow::{CornerSettings, Error, PlaneBuf, Size};
 use mvflow_tests::{
-    AWKWARD_SIZES, assert_twins, board, cpu, flat, hard_pairs, noise, read_buffer, recorder, submit,
+    AWKWARD_SIZES, assert_twins, board, cpu, flat, hard_pairs, load_pyramid, noise, read_buffer,
+    recorder, submit,
 };
 
-use super::{load_pyramid, settings, with_grid};
+use super::{settings, with_grid};
 
 fn count(frame: &PlaneBuf, settings: CornerSettings) -> usize {
     let case = format!("corners, {}, {settings:?}", frame.size());
@@ -51,8 +52,17 @@ fn massive_ties_at_every_distance() {
             1050
         );
     }
-    // More than one dispatch of selection can choose.
-    assert!(count(&all_tied(size), settings(1_000_000, 0.01, 0.0)) > 29_000);
+}
+
+/// Each candidate waits for the one before it, through more than one dispatch of selection.
+#[test]
+fn the_longest_chains_of_ties() {
+    assert!(
+        count(
+            &all_tied(Size::new(1030, 200)),
+            settings(1_000_000, 0.01, 3.0)
+        ) > 12_000
+    );
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Streams and recording, against the blocking call.
 
-use mvflow::gpu::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use mvflow::gpu::{CompensationPlan, Pyramid, SearchPlan, wgpu};
+use mvflow::gpu::{CompensationPlan, Pyramid, SearchPlan};
 use mvflow::{
     BlockSize, BlockStreamSettings, Context, Direction, Error, FrameBlocks, MotionVector,
     Partitions, Plane, PlaneBuf, SearchSettings, Size,
 };
-use mvflow_tests::{assert_twins, cpu, read_buffer, recorder, scene, submit};
+use mvflow_tests::{
+    assert_twins, cpu, load_pyramid, read_buffer, recorder, scene, storage_buffer, submit,
+};
 
 use super::{random_vectors, settings};
 
@@ -85,7 +86,7 @@ fn temporal_streams_equal_their_twins() {
 
 #[test]
 fn the_temporal_candidate_keeps_up_with_motion_that_outgrows_the_reach() {
-    // Each frame moves one pixel further than the last, from 30 to 44; the search reaches 39.
+    // Each frame moves one pixel further than the last, from 30 to 44; the search reaches 37.
     let travelled = |frame: i32| f64::from((30..30 + frame).sum::<i32>());
     let frame = |number| scene(Size::new(250, 32), |x, y| (x - travelled(number), y));
     let video: Vec<_> = (0..=15).map(frame).collect();
@@ -100,25 +101,6 @@ fn the_temporal_candidate_keeps_up_with_motion_that_outgrows_the_reach() {
     }
 }
 
-fn storage(contents: &[u8]) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-    (recorder().device()).create_buffer_init(&BufferInitDescriptor {
-        label: None,
-        contents,
-        usage,
-    })
-}
-
-fn loaded(frame: &PlaneBuf, reductions: u32) -> Pyramid {
-    let pyramid = Pyramid::new(recorder(), frame.size(), reductions).unwrap();
-    submit(|encoder| {
-        pyramid
-            .record_buffer(encoder, &storage(frame.pixels()), 0, frame.size().width)
-            .unwrap()
-    });
-    pyramid
-}
-
 #[test]
 fn recording_leaves_the_documented_layout() {
     let video = video();
@@ -131,9 +113,9 @@ fn recording_leaves_the_documented_layout() {
     );
     let search = SearchPlan::guided(recorder(), SIZE, &settings).unwrap();
     let compensation = CompensationPlan::new(recorder(), SIZE, BlockSize::B4).unwrap();
-    let [source, reference] = [a, b].map(|frame| loaded(frame, search.reductions()));
+    let [source, reference] = [a, b].map(|frame| load_pyramid(frame, search.reductions()));
     submit(|encoder| {
-        let given = storage(bytemuck::cast_slice(&predictors));
+        let given = storage_buffer(&predictors);
         encoder.copy_buffer_to_buffer(&given, 0, search.predictors().unwrap(), 0, None);
         search.record(encoder, &source, &reference).unwrap();
         compensation
@@ -153,7 +135,7 @@ fn recording_leaves_the_documented_layout() {
         read_buffer::<u32>(search.results())[..3 * search.grid().area()],
         expected
     );
-    let bytes = read_buffer::<u8>(compensation.prediction());
+    let bytes = read_buffer::<u8>(compensation.results());
     let prediction = Plane::with_stride(&bytes, SIZE, compensation.stride() as usize).unwrap();
     assert_eq!(Ok(prediction.to_buf()), cpu().compensate(b, &field));
 }
@@ -174,11 +156,11 @@ fn recording_refuses_what_a_plan_cannot_read() {
             Err(Error::InvalidValue { .. })
         ));
         assert!(matches!(
-            compensation.record(encoder, &good, &storage(&[0; 16])),
+            compensation.record(encoder, &good, &storage_buffer(&[0_u8; 16])),
             Err(Error::ShortBuffer { .. })
         ));
         assert!(matches!(
-            compensation.record(encoder, &good, compensation.prediction()),
+            compensation.record(encoder, &good, compensation.results()),
             Err(Error::InvalidValue { .. })
         ));
     });

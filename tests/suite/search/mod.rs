@@ -5,6 +5,7 @@ mod compensate;
 mod known_motion;
 mod levels;
 mod limits;
+mod motion;
 mod twins;
 
 use mvflow::{

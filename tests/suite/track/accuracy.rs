@@ -3,7 +3,7 @@
 use mvflow::{PlaneBuf, Point, Track, TrackSettings};
 use mvflow_tests::data::{self, Pair};
 
-use super::{classic, distance, square, track};
+use super::{classic, distance, exposed, square, track};
 
 fn count_within(tracks: &[Track], expected: &str, tolerance: f32) -> usize {
     let pairs = tracks.iter().zip(data::points(expected));
@@ -72,4 +72,14 @@ fn classic_passes_opencvs_own_regression() {
 fn classic_finds_true_motion() {
     let (good, _) = good_and_wrong(&TrackSettings::classic(), |pair| pair.b.clone());
     assert!(good >= 79.0, "{good}");
+}
+
+#[test]
+#[ignore = "needs MVFLOW_DATA"]
+fn robust_finds_true_motion_whatever_the_exposure() {
+    let settings = TrackSettings::robust();
+    let (good, wrong) = good_and_wrong(&settings, |pair| pair.b.clone());
+    assert!(good >= 83.0 && wrong <= 2.0, "{good} good, {wrong} wrong");
+    let (dimmed, _) = good_and_wrong(&settings, |pair| exposed(&pair.b, 0.7, 20.0));
+    assert!(good - dimmed < 3.0, "{good} falls to {dimmed}");
 }

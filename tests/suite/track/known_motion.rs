@@ -3,7 +3,7 @@
 use mvflow::{PlaneBuf, Point, Size, TrackSettings, TrackStatus};
 use mvflow_tests::{board, flat, scene};
 
-use super::{SIZE, agreed, assert_tracked_to, classic, moved, scattered, square, track};
+use super::{SIZE, agreed, assert_tracked_to, classic, exposed, moved, scattered, square, track};
 
 const CENTRE: Point = Point::new(80.0, 60.0);
 
@@ -52,7 +52,7 @@ fn a_frame_against_itself_moves_nothing() {
 #[test]
 fn the_error_is_the_mean_difference_in_grey_levels() {
     let a = moved(0.0, 0.0);
-    let brighter = PlaneBuf::new(a.pixels().iter().map(|grey| grey + 4).collect(), SIZE).unwrap();
+    let brighter = exposed(&a, 1.0, 4.0);
     let settings = classic(|settings| (settings.max_level, settings.iterations) = (0, 0));
     let result = track(&a, &brighter, &[CENTRE], &settings)[0];
     assert_tracked_to(result, 80.0, 60.0, 0.0);

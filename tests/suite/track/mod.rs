@@ -4,6 +4,7 @@ mod accuracy;
 mod input;
 mod known_motion;
 mod recording;
+mod robust;
 mod twins;
 
 use mvflow::{Context, PlaneBuf, Point, Size, Track, TrackSettings};
@@ -14,6 +15,11 @@ const SIZE: Size = Size::new(160, 120);
 
 fn moved(dx: f64, dy: f64) -> PlaneBuf {
     waves(SIZE, dx, dy)
+}
+
+fn exposed(frame: &PlaneBuf, gain: f32, offset: f32) -> PlaneBuf {
+    let expose = |&grey: &u8| (f32::from(grey) * gain + offset).round() as u8;
+    PlaneBuf::new(frame.pixels().iter().map(expose).collect(), frame.size()).unwrap()
 }
 
 fn changed(mut settings: TrackSettings, change: impl FnOnce(&mut TrackSettings)) -> TrackSettings {

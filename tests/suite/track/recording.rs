@@ -1,23 +1,11 @@
 //! The recording level: the caller's buffers in, the documented layout out.
 
-use mvflow::gpu::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use mvflow::gpu::wgpu::{self, BufferUsages};
 use mvflow::gpu::{Pyramid, TrackPlan};
 use mvflow::{Error, Point, Size, TrackSettings};
-use mvflow_tests::{cpu, read_buffer, recorder, submit};
+use mvflow_tests::{buffer, cpu, read_buffer, recorder, submit};
 
 use super::{SIZE, bits, moved, scattered};
-
-fn buffer<T: bytemuck::Pod>(values: &[T], usage: BufferUsages) -> wgpu::Buffer {
-    let contents = bytemuck::cast_slice(values);
-    recorder()
-        .device()
-        .create_buffer_init(&BufferInitDescriptor {
-            label: None,
-            contents,
-            usage,
-        })
-}
 
 #[test]
 fn a_plan_writes_what_the_blocking_call_returns() {
@@ -45,7 +33,10 @@ fn a_plan_writes_what_the_blocking_call_returns() {
         let expected =
             cpu().track_points_guided(&frames[0], &frames[1], &points, &guesses, &settings);
         let expected: Vec<_> = expected.unwrap().iter().map(bits).collect();
-        assert_eq!(read_buffer::<[u32; 4]>(plan.tracks())[..30], expected[..30]);
+        assert_eq!(
+            read_buffer::<[u32; 4]>(plan.results())[..30],
+            expected[..30]
+        );
     }
 }
 
@@ -82,7 +73,7 @@ fn a_plan_refuses_what_does_not_fit_it() {
             refusal(&shallow, &enough, 8),
             refusal(&right, &enough, 9),
             refusal(&right, &points(8, BufferUsages::VERTEX), 8),
-            refusal(&right, plan.tracks(), 8),
+            refusal(&right, plan.results(), 8),
         ] {
             assert!(matches!(error, Error::InvalidValue { .. }), "{error}");
         }

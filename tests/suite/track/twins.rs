@@ -1,10 +1,8 @@
 //! The shader equals its twin: at any size, with any settings, at any scale and every time.
 
 use mvflow::limits::{MAX_POINTS, MAX_SIDE};
-use mvflow::{DeviceKind, PlaneBuf, Point, Size, TrackSettings};
-use mvflow_tests::{
-    AWKWARD_SIZES, Padded, assert_twins, both, cpu, gpu, hard_pairs, noise, recorder, scene,
-};
+use mvflow::{DeviceKind, PlaneBuf, Point, Size, TrackMethod, TrackSettings};
+use mvflow_tests::{AWKWARD_SIZES, Padded, assert_twins, both, cpu, gpu, hard_pairs, noise, scene};
 
 use super::{SIZE, agreed, assert_tracked_to, changed, classic, moved, scattered, square, track};
 
@@ -35,19 +33,20 @@ fn awkward_sizes_odd_strides_and_hard_frames() {
 
 #[test]
 fn random_sizes_settings_and_guesses() {
-    // Each range of windows shares a few shader variants, which take far longer to compile than to run.
-    let sides = [3..=8, 17..=21, 57..=63];
+    // Each range of windows shares one shader variant, which takes far longer to compile than to run.
+    let sides = [3..=8, 21..=24, 57..=63];
     for seed in 0..60 {
         let mut random = fastrand::Rng::with_seed(seed);
         let size = Size::new(random.u32(1..200), random.u32(1..200));
         let sides = &sides[seed as usize % sides.len()];
         let settings = classic(|settings| {
             settings.window = Size::new(random.u32(sides.clone()), random.u32(sides.clone()));
+            settings.method = [TrackMethod::Classic, TrackMethod::Robust][seed as usize % 2];
             settings.max_level = random.u32(0..=6);
             settings.iterations = random.u32(0..40);
             settings.epsilon = [0.0, 0.01, 0.3, 10.0][random.usize(..4)];
             settings.min_eigenvalue = [0.0, 1e-4, 0.01, 0.3][random.usize(..4)];
-            settings.max_round_trip = random.bool().then(|| 10.0 * random.f32().powi(4));
+            settings.max_round_trip = Some(10.0 * random.f32().powi(4));
         });
         let (name, a, b) = &hard_pairs(size)[random.usize(2..5)];
         let points = scattered(size, 1.0, 12, &mut random);
@@ -57,24 +56,6 @@ fn random_sizes_settings_and_guesses() {
             true => context.track_points_guided(a, b, &points, &guesses, &settings),
             false => context.track_points(a, b, &points, &settings),
         });
-    }
-}
-
-#[test]
-fn the_baseline_equals_the_fast_variant() {
-    let (a, b, baseline) = (
-        moved(0.0, 0.0),
-        moved(2.5, 1.25),
-        recorder().clone().baseline().context(),
-    );
-    let points = scattered(SIZE, 0.0, 50, &mut fastrand::Rng::with_seed(2));
-    for settings in [
-        TrackSettings::classic(),
-        classic(|settings| settings.window = square(63)),
-        TrackSettings::robust(),
-    ] {
-        let tracks = baseline.track_points(&a, &b, &points, &settings).unwrap();
-        assert_eq!(tracks, track(&a, &b, &points, &settings));
     }
 }
 
@@ -101,8 +82,9 @@ fn the_largest_window_and_iteration_count_on_frames_that_never_settle() {
 fn the_largest_window_sums_do_not_overflow() {
     // Stripes two pixels wide have the largest gradient at every pixel; a few dots make them trackable.
     let stripes = |shift: u32| {
-        let white =
-            |x: u32, y: u32| ((x + shift) & 2 != 0) != ((x + shift) % 31 == 0 && y % 31 == 0);
+        let white = |x: u32, y: u32| {
+            ((x + shift) & 2 != 0) != ((x + shift).is_multiple_of(31) && y.is_multiple_of(31))
+        };
         PlaneBuf::from_fn(SIZE, |x, y| 255 * u8::from(white(x, y))).unwrap()
     };
     let settings = classic(|settings| (settings.window, settings.max_level) = (square(63), 0));
@@ -138,7 +120,7 @@ fn more_points_than_one_dispatch_axis_holds_up_to_the_limit() {
     for count in [70_000, MAX_POINTS] {
         // Most slots are empty, which keeps a software adapter quick.
         let mut points = scattered(SIZE, -15.0, count, &mut fastrand::Rng::with_seed(5));
-        let is_live = |index: usize| (count - 1 - index) % 499 == 0;
+        let is_live = |index: usize| (count - 1 - index).is_multiple_of(499);
         for index in (0..count).filter(|&index| !is_live(index)) {
             points[index].y = -1.0;
         }

@@ -130,7 +130,7 @@ fn the_callers_points_keep_their_order_and_bad_ones_are_reported_once() {
 }
 
 #[test]
-fn a_prediction_reaches_what_the_window_cannot_for_one_frame_only() {
+fn a_guess_reaches_what_the_window_cannot_for_one_frame_only() {
     let mut frames = pan(2, 60.0, 0.0);
     frames.push(frames[1].clone());
     let points = [
@@ -141,7 +141,7 @@ fn a_prediction_reaches_what_the_window_cannot_for_one_frame_only() {
     let mut settings = without_top_up(TrackStreamSettings::classic());
     settings.track.max_level = 0;
     // Out of order, with an id that differs from a live one only in its high word.
-    let predictions = [
+    let guesses = [
         (2, Point::new(159.0, 61.0)),
         ((1 << 32) + 1, Point::new(130.0, 90.0)),
         (0, Point::new(101.0, 49.0)),
@@ -149,7 +149,7 @@ fn a_prediction_reaches_what_the_window_cannot_for_one_frame_only() {
     for context in both() {
         let mut stream = open(context, SIZE, Some(&points), &settings);
         stream.push(&frames[0]).unwrap();
-        stream.push_guided(&frames[1], &predictions).unwrap();
+        stream.push_guided(&frames[1], &guesses).unwrap();
         stream.push(&frames[2]).unwrap();
         let [moved, still] = [(); 2].map(|()| stream.receive().unwrap().unwrap());
         let arrived = moved.tracks.iter().zip(points).map(|(point, start)| {
@@ -233,7 +233,7 @@ fn bad_input_is_refused_and_leaves_the_stream_as_it_was() {
         let twice = [7, 3, 7].map(|id| (id, Point::default()));
         assert!(is_invalid(
             stream.push_guided(&frames[0], &twice).unwrap_err(),
-            "a prediction's id"
+            "a guess's id"
         ));
         assert!(matches!(
             stream.push(&flat(Size::new(9, 9), 0)),

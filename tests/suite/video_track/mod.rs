@@ -38,15 +38,15 @@ fn open(
     }
 }
 
-/// Pushes every frame with the same predictions, keeping as many in flight as the stream allows.
+/// Pushes every frame with the same guesses, keeping as many in flight as the stream allows.
 fn run(
     mut stream: Stream<FrameTracks>,
     frames: &[PlaneBuf],
-    predictions: &[(u64, Point)],
+    guesses: &[(u64, Point)],
 ) -> Vec<FrameTracks> {
     let pushed = frames
         .iter()
-        .filter_map(|frame| stream.push_guided(frame, predictions).unwrap());
+        .filter_map(|frame| stream.push_guided(frame, guesses).unwrap());
     let mut results: Vec<_> = pushed.collect();
     results.extend(std::iter::from_fn(|| stream.receive().unwrap()));
     assert!(

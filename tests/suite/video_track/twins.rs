@@ -2,13 +2,15 @@
 
 use mvflow::gpu::{Pyramid, VideoTrackPlan};
 use mvflow::{Error, FrameTracks, Point, Size, TrackStreamSettings};
-use mvflow_tests::{AWKWARD_SIZES, assert_twins, cpu, noise, read_buffer, recorder, scene, submit};
+use mvflow_tests::{
+    AWKWARD_SIZES, assert_twins, cpu, load_pyramid, noise, read_buffer, recorder, scene,
+    storage_buffer, submit,
+};
 
 use super::{SIZE, alive, keeping, open, pan, run};
-use crate::corners::{load_pyramid, storage_buffer};
 
 #[test]
-fn random_videos_settings_points_and_predictions() {
+fn random_videos_settings_points_and_guesses() {
     let mut random = fastrand::Rng::with_seed(8);
     let mut followed = 0;
     for (case, size) in AWKWARD_SIZES.into_iter().chain([SIZE; 10]).enumerate() {
@@ -42,7 +44,7 @@ fn random_videos_settings_points_and_predictions() {
             )
         };
         let points: Vec<_> = (0..case % 5 * 70).map(|_| point()).collect();
-        let predictions: Vec<_> = (0..case as u64 * 20)
+        let guesses: Vec<_> = (0..case as u64 * 20)
             .rev()
             .map(|index| (5 * index, point()))
             .collect();
@@ -50,11 +52,7 @@ fn random_videos_settings_points_and_predictions() {
 
         let name = format!("video {case}, {size}, {settings:?}");
         let results = assert_twins(&name, |context| {
-            run(
-                open(context, size, points, &settings),
-                &frames,
-                &predictions,
-            )
+            run(open(context, size, points, &settings), &frames, &guesses)
         });
         followed += alive(&results[3])
             .iter()
@@ -125,19 +123,10 @@ fn recorded_frames_leave_the_documented_layout_and_can_start_afresh() {
         .iter()
         .map(|frame| load_pyramid(frame, plan.reductions()))
         .collect();
-    let predictions = storage_buffer(bytemuck::cast_slice(&[
-        1,
-        0,
-        0,
-        0,
-        5,
-        0,
-        far_off.x.to_bits(),
-        far_off.y.to_bits(),
-    ]));
+    let guesses = storage_buffer(&[1, 0, 0, 0, 5, 0, far_off.x.to_bits(), far_off.y.to_bits()]);
     submit(|encoder| {
         for (number, current) in pyramids.iter().enumerate() {
-            plan.record_predictions(encoder, &predictions).unwrap();
+            plan.record_guesses(encoder, &guesses).unwrap();
             plan.record(encoder, pyramids[..number].last(), current)
                 .unwrap();
         }
@@ -147,7 +136,7 @@ fn recorded_frames_leave_the_documented_layout_and_can_start_afresh() {
             Err(Error::SizeMismatch { .. })
         ));
         assert!(matches!(
-            plan.record_predictions(encoder, &storage_buffer(&[0; 16])),
+            plan.record_guesses(encoder, &storage_buffer(&[0_u8; 16])),
             Err(Error::ShortBuffer { .. })
         ));
     });

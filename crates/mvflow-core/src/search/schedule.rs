@@ -14,8 +14,11 @@ const COARSEST_WINDOW: SearchWindow = SearchWindow::new(-16..=16, -12..=12);
 /// Keeps flat and repeating areas coherent on the way down. Raising it loses small objects.
 const COARSE_COST: VectorCost = VectorCost::Lambda(2);
 
-/// The most steps in one diamond pass. Each adds latency on a GPU, and a fourth gains 0.01 dB.
-pub const DIAMOND_STEPS: u32 = 3;
+/// The steps of a coarse diamond pass. Each adds a microsecond on a large GPU, and a fourth gains
+/// 0.01 dB.
+pub const MAX_STEPS: u32 = 3;
+/// The steps on the last level, where each takes four times as long and a third gains 0.01 dB.
+const LAST_STEPS: u32 = 2;
 /// What partition search tries around the vector of each 8x8 quadrant, after a diamond search.
 pub const QUADRANT_WINDOW: SearchWindow = SearchWindow::new(-3..=3, -3..=3);
 /// The longest predictor in pixels, which leaves room in an `i16` for a window and refinement.
@@ -74,7 +77,10 @@ pub enum Kernel {
     /// Tries a whole window around each block's predictor.
     Exhaustive(SearchWindow),
     /// Starts from the vectors of the pass before, and walks downhill.
-    Diamond,
+    Diamond {
+        /// The most steps that it takes, up to [`MAX_STEPS`].
+        steps: u32,
+    },
     /// Splits macroblocks. With no window it searches around the vectors of the pass before.
     Partition(Partitions, Option<SearchWindow>),
 }
@@ -148,7 +154,14 @@ fn hierarchy(frame: Size, last: Layer) -> Vec<Pass> {
         false,
     )];
     let between = (finest..coarsest).rev().map(Layer::coarse);
-    passes.extend(between.map(|layer| pass(Kernel::Diamond, layer, false)));
-    passes.push(pass(Kernel::Diamond, last, true));
+    let diamond = |layer: Layer| Kernel::Diamond {
+        steps: if layer.level == last.level {
+            LAST_STEPS
+        } else {
+            MAX_STEPS
+        },
+    };
+    passes.extend(between.map(|layer| pass(diamond(layer), layer, false)));
+    passes.push(pass(diamond(last), last, true));
     passes
 }

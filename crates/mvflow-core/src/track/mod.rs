@@ -6,6 +6,7 @@ pub mod fixed;
 use std::fmt;
 
 use crate::limits::{MAX_POINTS, MAX_REDUCTIONS};
+use crate::search::{SearchSettings, Subpel};
 use crate::{Point, Result, Size, check_length, check_range};
 
 /// How a point is followed from one frame to the next.
@@ -73,9 +74,8 @@ impl TrackSettings {
     pub const fn robust() -> Self {
         Self {
             method: TrackMethod::Robust,
-            window: Size::new(9, 9),
-            max_level: 0,
-            max_round_trip: Some(0.5),
+            window: Size::new(11, 11),
+            max_round_trip: Some(1.0),
             ..Self::classic()
         }
     }
@@ -91,6 +91,16 @@ impl TrackSettings {
         check_range("min_eigenvalue", self.min_eigenvalue, 0.0..=16.0)?;
         self.max_round_trip.map_or(Ok(()), |distance| {
             check_range("max_round_trip", distance, 0.0..=10.0)
+        })
+    }
+
+    /// The block search that points start from, if the method has one.
+    #[doc(hidden)]
+    pub fn seed_search(&self) -> Option<SearchSettings> {
+        (self.method == TrackMethod::Robust).then(|| SearchSettings {
+            block: fixed::SEED_BLOCK,
+            subpel: Subpel::Integer,
+            ..SearchSettings::motion()
         })
     }
 

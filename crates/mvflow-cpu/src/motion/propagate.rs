@@ -3,7 +3,7 @@
 use mvflow_core::search::MotionVector;
 
 use super::field::{AROUND, Field, View, Xy, centre, mismatch};
-use super::schedule::{CONFIRMED_WEIGHT, MAX_DISAGREEMENT, Stage};
+use super::schedule::{CONFIRMED_WEIGHT, MAX_DISAGREEMENT, SETTLED_DISAGREEMENT, Stage};
 
 /// The caller's predictors.
 #[derive(Clone, Copy)]
@@ -39,10 +39,8 @@ fn improve(view: &View, stride: i32, guide: Option<Guide>, cell: Xy) -> Xy {
     let (field, stage) = (view.field, &view.field.stage);
     let (own, centre) = (field.at(cell), centre(stage, cell));
     let neighbours = AROUND.map(|step| field.at(cell + step));
-    let weights = AROUND.map(|step| {
-        let confirmed = view.confirmed(cell + step);
-        stage.smoothness * if confirmed { CONFIRMED_WEIGHT } else { 1 }
-    });
+    let confirmed = AROUND.map(|step| view.confirmed(cell + step));
+    let weights = confirmed.map(|yes| stage.smoothness * if yes { CONFIRMED_WEIGHT } else { 1 });
     let longest = stage.longest();
     let limited = |vector: Xy| vector.map(|at| at.min(longest).max(-longest));
     let cost = |vector: Xy| {
@@ -56,10 +54,14 @@ fn improve(view: &View, stride: i32, guide: Option<Guide>, cell: Xy) -> Xy {
 
     let mut suggestions = [own; 18];
     suggestions[..8].copy_from_slice(&neighbours);
-    for (suggestion, step) in suggestions[8..].iter_mut().zip(AROUND) {
-        // Continuing a slope carries vectors across ground planes and zooms.
-        let [near, far] = [stride, 2 * stride].map(|cells| field.at(cell + step * cells));
-        *suggestion = limited(near * 2 - far);
+    let agrees = |&neighbour: &Xy| (neighbour - own).length() <= SETTLED_DISAGREEMENT;
+    let settled = view.confirmed(cell) && confirmed == [true; 8] && neighbours.iter().all(agrees);
+    if !settled {
+        for (suggestion, step) in suggestions[8..].iter_mut().zip(AROUND) {
+            // Continuing a slope carries vectors across ground planes and zooms.
+            let [near, far] = [stride, 2 * stride].map(|cells| field.at(cell + step * cells));
+            *suggestion = limited(near * 2 - far);
+        }
     }
     suggestions[16] = view.opposite.at_pixel(centre + own) * -1;
     if let Some(guide) = guide {

@@ -29,6 +29,10 @@ pub const MAX_DISAGREEMENT: u32 = 6;
 /// rejects zooming and turning surfaces.
 pub const MAX_ROUND_TRIP: u32 = 2;
 
+/// A cell tries no slopes if it and its neighbours are confirmed and agree to within this, which
+/// spares a third of the matching. More leaves steep slopes unfollowed.
+pub const SETTLED_DISAGREEMENT: u32 = 3;
+
 /// How many unconfirmed neighbours a confirmed one counts for.
 pub const CONFIRMED_WEIGHT: u32 = 4;
 

@@ -1,6 +1,6 @@
 //! One pass of the diamond search: the best of a few seeds, then a walk downhill.
 
-use mvflow_core::search::schedule::DIAMOND_STEPS;
+use mvflow_core::search::schedule::MAX_STEPS;
 
 use super::cost::{cheapest, vector_cost};
 use super::metric::distortion;
@@ -19,19 +19,25 @@ pub(super) const RING: [Pair; 8] = [
     [1, 1],
 ];
 
-pub(super) fn search(scene: &Scene, parents: &Matches, guide: Option<Guide>) -> Matches {
+pub(super) fn search(
+    scene: &Scene,
+    parents: &Matches,
+    steps: u32,
+    guide: Option<Guide>,
+) -> Matches {
     let search_block = match scene.blocks.layer.side {
         4 => search_block::<4>,
         8 => search_block::<8>,
         _ => search_block::<16>,
     };
-    scene.match_blocks(|block| search_block(scene, parents, guide, block))
+    scene.match_blocks(|block| search_block(scene, parents, steps, guide, block))
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn search_block<const N: usize>(
     scene: &Scene,
     parents: &Matches,
+    steps: u32,
 
     guide: Option<Guide>,
     block: Pair,
@@ -62,7 +68,7 @@ fn search_block<const N: usize>(
     let source = scene.source.patch::<N, N>(origin);
     let mut best = (u32::MAX, [0, 0]);
     // Seeds repeat and rings overlap, and a vector that was tried cannot win again.
-    let mut tried = [[0, 0]; 8 * (1 + DIAMOND_STEPS as usize)];
+    let mut tried = [[0, 0]; 8 * (1 + MAX_STEPS as usize)];
     let mut count = 0;
     let mut attempt = |best: &mut (u32, Pair), vector: Pair| {
         let offset = scene.blocks.offset_of(scene.blocks.confine(origin, vector));
@@ -82,7 +88,7 @@ fn search_block<const N: usize>(
     for seed in seeds {
         attempt(&mut best, seed);
     }
-    for _ in 0..DIAMOND_STEPS {
+    for _ in 0..steps {
         let centre = best.1;
         for step in RING {
             attempt(&mut best, add(centre, scene.blocks.vector_of(step)));

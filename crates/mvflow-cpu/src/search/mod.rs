@@ -172,7 +172,7 @@ pub fn search(
         let parents = || before.as_ref().expect("the first pass has a window");
         before = Some(match pass.kernel {
             Kernel::Exhaustive(window) => exhaustive::search(&scene, window, guide),
-            Kernel::Diamond => diamond::search(&scene, parents(), guide),
+            Kernel::Diamond { steps } => diamond::search(&scene, parents(), steps, guide),
             Kernel::Partition(shapes, Some(window)) => {
                 partition::search_window(&scene, &shapes, window, guide)
             }

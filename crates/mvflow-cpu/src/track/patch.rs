@@ -5,6 +5,7 @@
 //! window. Arithmetic wraps only so that builds with overflow checks still vectorise.
 
 use std::num::Wrapping;
+use std::ops::Range;
 
 use multiversion::multiversion;
 use mvflow_core::{Plane, Size};
@@ -58,6 +59,21 @@ impl Pixels {
         }
     }
 
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// The pixels from the window's top-left one on.
+    pub fn window(&self) -> &[u8] {
+        &self.values[self.stride + 1..]
+    }
+
+    /// Samples the window whose top-left sample is `corner`, with 14 fractional bits.
+    pub fn sampler(&self, corner: Pair) -> impl Fn(usize) -> i32 {
+        let (shifts, weights) = (self.shifts(), bilinear_weights(corner));
+        move |at| filter(shifts.map(|run| run[at]), weights)
+    }
+
     /// The length of a run over the window.
     fn length(&self) -> usize {
         (self.stride * (self.rows - 3)).next_multiple_of(RUN)
@@ -66,14 +82,17 @@ impl Pixels {
     /// Runs over the window and its shifts, in the order of [`CellSums`].
     #[inline(always)]
     fn shifts(&self) -> [&[u8]; 4] {
-        let window = &self.values[self.stride + 1..];
-        runs(window, [0, 1, self.stride, self.stride + 1], self.length())
+        runs(
+            self.window(),
+            [0, 1, self.stride, self.stride + 1],
+            self.length(),
+        )
     }
 }
 
 /// Mirrors about the edge pixels, once: beyond a whole length from the frame, an edge repeats.
 #[inline(always)]
-pub(super) fn mirror(index: i32, length: u32) -> u32 {
+fn mirror(index: i32, length: u32) -> u32 {
     let last = length as i32 - 1;
     (last - (last - index.abs()).abs()).max(0) as u32
 }
@@ -85,8 +104,35 @@ fn runs<T>(values: &[T], starts: [usize; 4], length: usize) -> [&[T]; 4] {
 }
 
 #[inline(always)]
-pub(super) fn product(a: impl Into<i32>, b: impl Into<i32>) -> Wrapping<i32> {
+fn product(a: impl Into<i32>, b: impl Into<i32>) -> Wrapping<i32> {
     Wrapping(a.into()) * Wrapping(b.into())
+}
+
+/// The columns and rows of a window, with its top-left sample at `corner`, that lie on a level.
+pub(super) fn on_frame(window: Size, corner: Pair, level: Size) -> [Range<usize>; 2] {
+    let first = corner.nearest();
+    let range = |start: i32, side: u32, length: u32| {
+        let index = |edge: i32| (edge - start).clamp(0, side as i32) as usize;
+        index(0)..index(length as i32)
+    };
+    [
+        range(first.x, window.width, level.width),
+        range(first.y, window.height, level.height),
+    ]
+}
+
+/// In the order of [`CellSums`].
+#[inline(always)]
+fn bilinear_weights(corner: Pair) -> [i16; 4] {
+    let far = corner.rounded_fraction(ERROR_FRACTION_BITS);
+    let near = far.map(|far| (1 << ERROR_FRACTION_BITS) - far);
+    [
+        near.x * near.y,
+        far.x * near.y,
+        near.x * far.y,
+        far.x * far.y,
+    ]
+    .map(|weight| weight as i16)
 }
 
 /// The Scharr gradients of a window, 32 times the slope, so at most 4,080 in magnitude.
@@ -125,13 +171,7 @@ impl Gradients {
     /// around it. They are zero outside a level of `size`.
     pub fn take(&mut self, pixels: &Pixels, corner: Pair, size: Size) {
         scharr(self, pixels, corner.rounded_fraction(SOURCE_FRACTION_BITS));
-        let first = corner.nearest();
-        let on_frame = |start: i32, side: u32, length: u32| {
-            let index = |edge: i32| (edge - start).clamp(0, side as i32) as usize;
-            index(0)..index(length as i32)
-        };
-        let columns = on_frame(first.x, self.window.width, size.width);
-        let rows = on_frame(first.y, self.window.height, size.height);
+        let [columns, rows] = on_frame(self.window, corner, size);
         if columns.len() * rows.len() == self.window.area() {
             return;
         }
@@ -142,6 +182,11 @@ impl Gradients {
                 row[kept.end..].fill(0);
             }
         }
+    }
+
+    /// The gradients along x and along y.
+    pub fn components(&mut self) -> [&mut [i16]; 2] {
+        [&mut self.x, &mut self.y]
     }
 
     pub fn tensor(&self) -> Tensor {
@@ -256,19 +301,11 @@ fn cell_sums(x: &[i16], y: &[i16], pixels: &Pixels) -> CellSums {
 /// In grey levels with 5 fractional bits.
 #[multiversion(targets("x86_64+avx2"))]
 fn sum_of_differences(mask: &[i16], windows: [(&Pixels, Pair); 2]) -> u32 {
-    let weights = |corner: Pair| {
-        let far = corner.rounded_fraction(ERROR_FRACTION_BITS);
-        let near = far.map(|far| (1 << ERROR_FRACTION_BITS) - far);
-        [
-            near.x * near.y,
-            far.x * near.y,
-            near.x * far.y,
-            far.x * far.y,
-        ]
-        .map(|w| w as i16)
-    };
     let [(first, first_corner), (second, second_corner)] = windows;
-    let (first_weights, second_weights) = (weights(first_corner), weights(second_corner));
+    let (first_weights, second_weights) = (
+        bilinear_weights(first_corner),
+        bilinear_weights(second_corner),
+    );
     let [a, b, c, d] = first.shifts().map(|run| &run[..mask.len()]);
     let [e, f, g, h] = second.shifts().map(|run| &run[..mask.len()]);
     let mut sum = Wrapping(0);

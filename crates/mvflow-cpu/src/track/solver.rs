@@ -9,6 +9,9 @@ use super::position::{Pair, bit_length};
 /// No step is longer than this on either axis.
 const MAX_STEP: i32 = 128 * ONE;
 
+/// Fractional bits of a gain.
+pub(super) const GAIN_BITS: u32 = 8;
+
 /// Two steps in a row that cancel to within 0.01 pixels are an oscillation.
 const OSCILLATION: u32 = ONE as u32 / 100;
 
@@ -44,21 +47,25 @@ pub(super) struct Tensor {
     pub xy: i64,
 }
 
-/// The inverse of a [`Tensor`], as 15-bit entries and a power of two.
-pub(super) struct Solver {
+/// What a source window asks of its match: the sums that it should have, and the inverse of the
+/// [`Tensor`], as 15-bit entries and a power of two.
+pub(super) struct Template {
+    wanted: Pair,
     xx: i32,
     yy: i32,
     xy: i32,
     exponent: i32,
 }
 
-impl Solver {
+impl Template {
     /// `None` if the tensor is singular, or its smaller eigenvalue is under `min_eigenvalue`.
-    pub fn new(tensor: Tensor, min_eigenvalue: i64) -> Option<Self> {
+    pub fn new(tensor: Tensor, min_eigenvalue: i64, wanted: Pair) -> Option<Self> {
         let tensor_bits = i64::BITS - tensor.xx.max(tensor.yy).leading_zeros();
+        // Rounded weights can make a tensor indefinite, and this entry the largest.
+        let cross = tensor.xy.clamp(-1 << tensor_bits, 1 << tensor_bits);
         let least = min_eigenvalue.min(1 << tensor_bits);
         let [xx, yy, xy, least] =
-            [tensor.xx, tensor.yy, tensor.xy, least].map(|sum| ((sum << 15) >> tensor_bits) as i32);
+            [tensor.xx, tensor.yy, cross, least].map(|sum| ((sum << 15) >> tensor_bits) as i32);
         let determinant = xx * yy - xy * xy;
         if determinant <= 0 || xx.min(yy) < least || (xx - least) * (yy - least) < xy * xy {
             return None;
@@ -67,6 +74,7 @@ impl Solver {
         let reciprocal = (1 << 29) / ((determinant << (30 - determinant_bits)) >> 15);
         let invert = |entry: i32| (entry * reciprocal + (1 << 14)) >> 15;
         Some(Self {
+            wanted,
             xx: invert(yy),
             yy: invert(xx),
             xy: invert(-xy),
@@ -74,6 +82,19 @@ impl Solver {
             // cell sums are halved, and a step has fractional bits.
             exponent: (16 + 5 + 1 + FRACTION_BITS) as i32 - (tensor_bits + determinant_bits) as i32,
         })
+    }
+
+    /// Multiplies every step by `gain`, which is at most 4.
+    pub fn with_steps_scaled(self, gain: i32) -> Self {
+        let [xx, yy, xy] =
+            [self.xx, self.yy, self.xy].map(|entry| (entry * gain) >> (GAIN_BITS + 2));
+        Self {
+            xx,
+            yy,
+            xy,
+            exponent: self.exponent + 2,
+            ..self
+        }
     }
 
     /// The displacement that adds `shortfall` to the window's sums.
@@ -86,12 +107,11 @@ impl Solver {
         ((step >> down as u32).clamp(MAX_STEP) << up as u32).clamp(MAX_STEP)
     }
 
-    /// Moves a window, whose top-left sample starts at `corner`, until its sums are `target`, or it
+    /// Moves a window, whose top-left sample starts at `corner`, until its sums are as wanted, or it
     /// has left a level of `size` altogether. `sums_at` gives the sums for a whole-pixel corner.
     pub fn descend(
         &self,
         mut corner: Pair,
-        target: Pair,
         size: Size,
         rules: &Rules,
         mut sums_at: impl FnMut(Pair) -> CellSums,
@@ -112,7 +132,7 @@ impl Solver {
                 }
                 (cell, sums) = (Some(whole), sums_at(whole));
             }
-            let step = self.step(target - sums.at(corner.fraction()));
+            let step = self.step(self.wanted - sums.at(corner.fraction()));
             corner = corner + step;
             if step.length_squared() <= rules.thresholds.epsilon_squared {
                 break;

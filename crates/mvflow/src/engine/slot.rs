@@ -196,7 +196,10 @@ impl Slot {
                 wgpu::PollType::Poll
             } else {
                 let submission_index = self.submission.clone();
-                wgpu::PollType::Wait { submission_index, timeout: None }
+                wgpu::PollType::Wait {
+                    submission_index,
+                    timeout: None,
+                }
             };
             poll_device(engine, how)?;
         }

@@ -30,8 +30,8 @@ const MAX_OCCUPY_GROUPS: u32 = 4096;
 /// use mvflow::gpu::{self, CornerPlan, Pyramid, Recorder};
 /// use mvflow::{CornerSettings, Size};
 ///
-/// # fn record(device: &gpu::wgpu::Device, encoder: &mut gpu::wgpu::CommandEncoder, view: &gpu::wgpu::TextureView) -> mvflow::Result<()> {
-/// let (recorder, size) = (Recorder::new(device)?, Size::new(1280, 720));
+/// # fn record(device: &gpu::wgpu::Device, queue: &gpu::wgpu::Queue, encoder: &mut gpu::wgpu::CommandEncoder, view: &gpu::wgpu::TextureView) -> mvflow::Result<()> {
+/// let (recorder, size) = (Recorder::new(device, queue)?, Size::new(1280, 720));
 /// let frame = Pyramid::new(&recorder, size, 0)?;
 /// let plan = CornerPlan::new(&recorder, size, &CornerSettings::default())?;
 ///
@@ -81,7 +81,7 @@ impl CornerPlan {
             score: [score(0)?, score(1)?],
             gather: recorder.kernel(shaders::gather(), &params)?,
             sort: (0..SORT_ROUNDS).map(sort).collect::<Result<_>>()?,
-            select: recorder.kernel(shaders::select(), &params)?,
+            select: recorder.kernel(shaders::select(rules.regions.area() > 1), &params)?,
             select_dispatches: most_steps.div_ceil(SELECT_STEPS),
         })
     }

@@ -13,8 +13,8 @@ const MEMORY_BLOCK_BYTES: std::ops::Range<u64> = (4 << 20)..(8 << 20);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceOptions {
-    /// Ask for no optional feature and only wgpu's downlevel limits, which turns every fast variant
-    /// off. The results are the same. The default is whether `MVFLOW_BASELINE` is `1`.
+    /// Ask for no optional feature and only wgpu's downlevel limits, as the weakest device
+    /// offers. The results are the same. The default is whether `MVFLOW_BASELINE` is `1`.
     pub baseline: bool,
 }
 
@@ -120,7 +120,7 @@ fn is_named(adapter: &wgpu::Adapter, wanted: &str) -> bool {
 }
 
 async fn open(adapter: &wgpu::Adapter, options: &DeviceOptions) -> Result<Recorder> {
-    let useful = wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY;
+    let useful = wgpu::Features::TIMESTAMP_QUERY;
     let (required_features, required_limits) = if options.baseline {
         (wgpu::Features::empty(), wgpu::Limits::downlevel_defaults())
     } else {

@@ -79,13 +79,9 @@ impl Pipeline {
     reason = "loop counters stop unrolling; docs/performance.md has the gain"
 )]
 fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
-    let mut source = shader.source();
-    if shader.subgroups && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu {
-        source.insert_str(0, "enable subgroups;\n");
-    }
     let descriptor = wgpu::ShaderModuleDescriptor {
         label: Some(shader.name),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
+        source: wgpu::ShaderSource::Wgsl(shader.source().into()),
     };
     let checks = wgpu::ShaderRuntimeChecks {
         force_loop_bounding: false,

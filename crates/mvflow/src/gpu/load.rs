@@ -149,7 +149,7 @@ pub(crate) fn check_storage(what: &'static str, buffer: &wgpu::Buffer, needed: u
             needed,
         });
     }
-    if actual % 4 != 0 || actual > u32::MAX.into() {
+    if !actual.is_multiple_of(4) || actual > u32::MAX.into() {
         return Err(Error::invalid(
             what,
             format!("{actual} bytes long"),

@@ -8,6 +8,7 @@
 //!
 //! Recording never submits, polls, maps, writes through the queue or installs a callback.
 
+mod analysis;
 mod commands;
 mod corners;
 mod device;
@@ -21,21 +22,23 @@ mod search;
 mod track;
 mod video_track;
 
+pub use analysis::AnalysisPlan;
+pub use corners::CornerPlan;
 pub use device::DeviceOptions;
 pub use pyramid::Pyramid;
 pub use recorder::Recorder;
+pub use search::{CompensationPlan, SearchPlan};
+pub use track::TrackPlan;
+pub use video_track::VideoTrackPlan;
 pub use wgpu;
-#[allow(unused_imports)]
-pub use {corners::*, search::*, track::*, video_track::*};
 
-#[allow(unused_imports)]
 pub(crate) use commands::{Commands, Timestamps, linear_groups};
 pub(crate) use device::{adapters, describe, open_hardware_device};
 pub(crate) use kernel::Kernel;
-#[allow(unused_imports)]
 pub(crate) use load::check_storage;
-#[allow(unused_imports)]
 pub(crate) use motion::MotionPlan;
 pub(crate) use pyramid::level_layout;
 pub(crate) use recorder::{catch_errors, lost};
 pub(crate) use reduce::Reduction;
+pub(crate) use search::Guidance;
+pub(crate) use video_track::guess_bytes;

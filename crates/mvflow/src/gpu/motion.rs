@@ -170,6 +170,7 @@ fn tuning() -> MotionParams {
         outside_cost: schedule::OUTSIDE_COST,
         max_disagreement: schedule::MAX_DISAGREEMENT,
         max_round_trip: schedule::MAX_ROUND_TRIP,
+        settled_disagreement: schedule::SETTLED_DISAGREEMENT,
         confirmed_weight: schedule::CONFIRMED_WEIGHT,
         median_reach: schedule::MEDIAN_REACH,
         median_weight: schedule::MEDIAN_WEIGHT,

@@ -17,31 +17,19 @@ use crate::engine::lock;
 pub struct Recorder {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    subgroups: bool,
     pipelines: Arc<Mutex<HashMap<Shader, Pipeline>>>,
 }
 
 impl Recorder {
     /// Works on `device`, which needs the compute limits of [`wgpu::Limits::downlevel_defaults`]
-    /// and no optional feature. With [`wgpu::Features::SUBGROUP`], some kernels are faster.
+    /// and no optional feature.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         check_limits(&device.limits())?;
-        let subgroups = device.features().contains(wgpu::Features::SUBGROUP);
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            subgroups,
             pipelines: Arc::default(),
         })
-    }
-
-    /// Turns the fast variants off, whatever the device offers. The results are the same.
-    #[must_use]
-    pub fn baseline(self) -> Self {
-        Self {
-            subgroups: false,
-            ..self
-        }
     }
 
     /// The device.
@@ -52,11 +40,6 @@ impl Recorder {
     /// The device's queue, which only a [`context`](Self::context) submits to.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
-    }
-
-    /// Whether shaders may use subgroup operations.
-    pub(crate) fn subgroups(&self) -> bool {
-        self.subgroups
     }
 
     /// `shader` with its parameters fixed. The first use of a shader compiles it.
@@ -87,7 +70,12 @@ impl Recorder {
     }
 
     /// A buffer that starts out with `contents`.
-    pub(super) fn filled(&self, label: &'static str, contents: &[u8], usage: Usages) -> Result<wgpu::Buffer> {
+    pub(super) fn filled(
+        &self,
+        label: &'static str,
+        contents: &[u8],
+        usage: Usages,
+    ) -> Result<wgpu::Buffer> {
         let buffer = self.allocate(label, contents.len() as u64, usage, true)?;
         let mut view = buffer.get_mapped_range_mut(..).map_err(lost)?;
         view.slice(..contents.len()).copy_from_slice(contents);

@@ -2,11 +2,15 @@
 
 use mvflow_core::limits::MAX_POINTS;
 use mvflow_core::track::TrackSettings;
-use mvflow_core::track::fixed::Thresholds;
+use mvflow_core::track::fixed::{MAX_REFINEMENT, SEED_BLOCK, Thresholds};
 use mvflow_core::{Error, Point, Result, Size, check_range};
-use mvflow_shaders::track::{self as shaders, TrackParams, TrackRecord};
+use mvflow_shaders::track::{
+    self as shaders, POINTS_PER_GATHER, TrackParams, TrackRecord, Variant,
+};
 
-use super::{Commands, Kernel, Pyramid, Recorder, check_storage, level_layout, linear_groups};
+use super::{
+    Commands, Kernel, MotionPlan, Pyramid, Recorder, check_storage, level_layout, linear_groups,
+};
 
 /// Tracks the points in a buffer from one [`Pyramid`] to another.
 ///
@@ -14,7 +18,7 @@ use super::{Commands, Kernel, Pyramid, Recorder, check_storage, level_layout, li
 /// [`guided`](Self::guided) plan, as many guesses follow them; one that is not finite is no guess.
 /// A point that is not finite is out of frame and costs next to nothing, so NaN marks an empty slot.
 ///
-/// [`tracks`](Self::tracks) holds 16 bytes for each point, in their order:
+/// [`results`](Self::results) holds 16 bytes for each point, in their order:
 ///
 /// ```wgsl
 /// struct Track {
@@ -25,15 +29,40 @@ use super::{Commands, Kernel, Pyramid, Recorder, check_storage, level_layout, li
 /// ```
 ///
 /// These are the very values of a [`Track`](crate::Track).
+///
+/// ```
+/// use mvflow::gpu::{Pyramid, Recorder, TrackPlan, wgpu};
+/// use mvflow::{Size, TrackSettings};
+///
+/// # fn frame(recorder: &Recorder, encoder: &mut wgpu::CommandEncoder, previous: &Pyramid,
+/// #     texture: &wgpu::TextureView, points: &wgpu::Buffer) -> mvflow::Result<()> {
+/// // Once:
+/// let size = Size::new(1280, 720);
+/// let plan = TrackPlan::new(recorder, size, 500, &TrackSettings::classic())?;
+/// let current = Pyramid::new(recorder, size, plan.reductions())?;
+///
+/// // For each frame:
+/// current.record_texture(encoder, texture)?;
+/// plan.record(encoder, previous, &current, points, 500)?;
+/// let tracks: &wgpu::Buffer = plan.results();
+/// # Ok(()) }
+/// ```
 #[derive(Debug)]
 pub struct TrackPlan {
     size: Size,
     reductions: u32,
     capacity: usize,
     is_guided: bool,
-    outward: Kernel,
-    back: Option<Kernel>,
+    follow: Kernel,
+    seeds: Option<Seeds>,
     tracks: wgpu::Buffer,
+}
+
+/// What runs before the robust method's kernel.
+#[derive(Debug)]
+struct Seeds {
+    gather: Kernel,
+    motion: MotionPlan,
 }
 
 impl TrackPlan {
@@ -68,6 +97,10 @@ impl TrackPlan {
         settings.validate()?;
         check_range("the number of points", capacity, 1..=MAX_POINTS)?;
         let thresholds = Thresholds::new(settings);
+        let motion = settings
+            .seed_search()
+            .map(|search| MotionPlan::new(recorder, size, &search, false))
+            .transpose()?;
         let params = TrackParams {
             levels: std::array::from_fn(|level| level_layout(size, level as u32)),
             window: [settings.window.width, settings.window.height],
@@ -81,31 +114,34 @@ impl TrackPlan {
             iterations: settings.iterations,
             epsilon_squared: thresholds.epsilon_squared,
             is_guided: is_guided.into(),
-            ..Default::default()
+            round_trip_squared: thresholds.round_trip_squared.unwrap_or(0),
+            refinement_squared: MAX_REFINEMENT.pow(2),
+            fields: [0, 1].map(|way| motion.as_ref().map_or(0, |motion| motion.vectors_at(way))),
         };
-        let kernel = |params| {
-            recorder.kernel(
-                shaders::lucas_kanade(
-                    [settings.window.width, settings.window.height],
-                    recorder.subgroups(),
-                ),
-                &params,
-            )
+        let variant = Variant {
+            window: params.window,
+            round_trip: settings.max_round_trip.is_some(),
         };
-        let back = thresholds.round_trip_squared.map(|round_trip_squared| {
-            kernel(TrackParams {
-                round_trip_squared,
-                is_return: 1,
-                ..params
-            })
-        });
+        let (shader, reductions, seeds) = match motion {
+            None => (shaders::lucas_kanade(variant), params.top_level, None),
+            Some(motion) => {
+                // Only points with a guess go through the levels themselves.
+                let reductions = motion.reductions().max(params.top_level * params.is_guided);
+                let gather = recorder.kernel(shaders::gather_points(), &params)?;
+                (
+                    shaders::exposure(variant, SEED_BLOCK.side()),
+                    reductions,
+                    Some(Seeds { gather, motion }),
+                )
+            }
+        };
         Ok(Self {
             size,
-            reductions: params.top_level,
+            reductions,
             capacity,
             is_guided,
-            outward: kernel(params)?,
-            back: back.transpose()?,
+            follow: recorder.kernel(shader, &params)?,
+            seeds,
             tracks: recorder.buffer("tracks", (capacity * size_of::<TrackRecord>()) as u64)?,
         })
     }
@@ -121,7 +157,7 @@ impl TrackPlan {
     }
 
     /// The results, for use as storage or as the source of a copy.
-    pub fn tracks(&self) -> &wgpu::Buffer {
+    pub fn results(&self) -> &wgpu::Buffer {
         &self.tracks
     }
 
@@ -162,15 +198,14 @@ impl TrackPlan {
                 "another buffer",
             ));
         }
-        let (first, second, groups) =
-            (first.buffer(), second.buffer(), linear_groups(count as u32));
-        commands.dispatch(
-            &self.outward,
-            &[first, second, points, &self.tracks],
-            groups,
-        )?;
-        self.back.as_ref().map_or(Ok(()), |back| {
-            commands.dispatch(back, &[second, first, points, &self.tracks], groups)
-        })
+        let mut starts = points;
+        if let Some(Seeds { gather, motion }) = &self.seeds {
+            let groups = [(count as u32).div_ceil(POINTS_PER_GATHER), 1];
+            commands.dispatch(gather, &[points, &self.tracks], groups)?;
+            motion.encode(commands, [first, second], None)?;
+            starts = motion.buffer();
+        }
+        let buffers = [first.buffer(), second.buffer(), starts, &self.tracks];
+        commands.dispatch(&self.follow, &buffers, linear_groups(count as u32))
     }
 }

@@ -6,7 +6,7 @@ use mvflow_core::{Error, Point, Result, Size};
 use mvflow_shaders::corners::THREADS;
 use mvflow_shaders::track::TrackRecord;
 use mvflow_shaders::video_track::{
-    self as shaders, HEADER_BYTES, PredictionRecord, VideoTrackParams, VideoTrackRecord,
+    self as shaders, GuessRecord, HEADER_BYTES, VideoTrackParams, VideoTrackRecord,
 };
 use wgpu::BufferUsages as Usages;
 
@@ -150,7 +150,7 @@ impl VideoTrackPlan {
             size,
             guide: recorder.kernel(shaders::guide(), &params)?,
             first: renewal(starting_tracks(recorder, given, size)?, true)?,
-            later: renewal(tracker.tracks().clone(), false)?,
+            later: renewal(tracker.results().clone(), false)?,
             state: recorder.filled("live points", bytemuck::cast_slice(&state), Usages::STORAGE)?,
             results: recorder.buffer(
                 "video tracks",
@@ -191,37 +191,37 @@ impl VideoTrackPlan {
 
     /// Records handing over where live points are expected in the next frame recorded.
     ///
-    /// Ids that are not alive are ignored. Of two predictions for one id, either may be taken.
+    /// Ids that are not alive are ignored. Of two guesses for one id, either may be taken.
     ///
     /// ```wgsl
-    /// struct Prediction { id: vec2<u32>, position: vec2<f32> }
-    /// struct Predictions { count: u32, @align(16) entries: array<Prediction> }
+    /// struct Guess { id: vec2<u32>, position: vec2<f32> }
+    /// struct Guesses { count: u32, @align(16) entries: array<Guess> }
     /// ```
-    pub fn record_predictions(
+    pub fn record_guesses(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        predictions: &wgpu::Buffer,
+        guesses: &wgpu::Buffer,
     ) -> Result<()> {
-        self.encode_predictions(&mut Commands::new(encoder), predictions)
+        self.encode_guesses(&mut Commands::new(encoder), guesses)
     }
 
-    pub(crate) fn encode_predictions(
+    pub(crate) fn encode_guesses(
         &self,
         commands: &mut Commands<'_>,
-        predictions: &wgpu::Buffer,
+        guesses: &wgpu::Buffer,
     ) -> Result<()> {
-        let what = "the buffer of predictions";
-        check_storage(what, predictions, prediction_bytes(1))?;
-        if *predictions == self.results {
+        let what = "the buffer of guesses";
+        check_storage(what, guesses, guess_bytes(1))?;
+        if *guesses == self.results {
             return Err(Error::invalid(
                 what,
                 "this plan's results",
                 "another buffer",
             ));
         }
-        let slots = (predictions.size() as usize - HEADER_BYTES) / size_of::<PredictionRecord>();
+        let slots = (guesses.size() as usize - HEADER_BYTES) / size_of::<GuessRecord>();
         let groups = linear_groups((slots as u32).div_ceil(THREADS));
-        commands.dispatch(&self.guide, &[&self.state, predictions], groups)
+        commands.dispatch(&self.guide, &[&self.state, guesses], groups)
     }
 
     pub(crate) fn encode(
@@ -267,9 +267,9 @@ impl VideoTrackPlan {
     }
 }
 
-/// The size of a buffer with room for `count` predictions.
-pub(crate) fn prediction_bytes(count: usize) -> u64 {
-    (HEADER_BYTES + count * size_of::<PredictionRecord>()) as u64
+/// The size of a buffer with room for `count` guesses.
+pub(crate) fn guess_bytes(count: usize) -> u64 {
+    (HEADER_BYTES + count * size_of::<GuessRecord>()) as u64
 }
 
 /// The caller's points, as if the tracker had brought them into the first frame.

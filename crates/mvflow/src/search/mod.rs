@@ -136,7 +136,7 @@ impl Context {
                         let [reference] = call.pyramids([&reference], plan.reductions())?;
                         plan.encode(&mut call.batch.commands, &reference, vectors)?;
                         call.batch
-                            .download(plan.prediction(), 0..plan.prediction().size());
+                            .download(plan.results(), 0..plan.results().size());
                         Ok(plan.stride() as usize)
                     },
                     |stride, downloads| {

@@ -40,7 +40,7 @@ impl CompensationPlan {
 
     /// A storage buffer of grey bytes in rows that are [`stride`](Self::stride) apart, ready to be
     /// copied to an `R8Unorm` texture. The bytes between rows are undefined.
-    pub fn prediction(&self) -> &wgpu::Buffer {
+    pub fn results(&self) -> &wgpu::Buffer {
         &self.prediction
     }
 

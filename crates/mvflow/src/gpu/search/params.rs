@@ -62,7 +62,9 @@ impl Shelf {
         match pass.kernel {
             // Whole macroblocks, since the distortion of a part includes its cells beyond the frame.
             Kernel::Partition(..) => self.place(Size::new(4 * grid.width, 4 * grid.height), 4, 3),
-            Kernel::Diamond | Kernel::Exhaustive(_) => self.place(grid, pass.layer.span(), 2),
+            Kernel::Diamond { .. } | Kernel::Exhaustive(_) => {
+                self.place(grid, pass.layer.span(), 2)
+            }
         }
     }
 
@@ -108,7 +110,7 @@ pub(super) fn pass_params(size: Size, pass: &Pass) -> SearchParams {
     };
     let mut params = layer_params(size, &pass.layer);
     match pass.kernel {
-        Kernel::Diamond => {}
+        Kernel::Diamond { steps } => params.steps = steps,
         Kernel::Exhaustive(window) => params.window = corners(window),
         Kernel::Partition(partitions, window) => {
             params.window = corners(window.unwrap_or(QUADRANT_WINDOW));

@@ -1,7 +1,7 @@
 //! The whole-pixel passes of a diamond or exhaustive search.
 
 use mvflow_core::search::SearchSettings;
-use mvflow_core::search::schedule::{self, DIAMOND_STEPS, Pass};
+use mvflow_core::search::schedule::{self, Pass};
 use mvflow_core::{Result, Size};
 use mvflow_shaders::search::{self as shaders, DIAMOND_BLOCKS, FieldLayout, SearchParams};
 
@@ -69,13 +69,12 @@ fn dispatch(
     params: &SearchParams,
 ) -> Result<(Kernel, [u32; 2])> {
     let (metric, side) = (metric_of(&pass.layer), pass.layer.side);
+    let [left, top, right, bottom] = params.window;
+    let small = left.abs_diff(right).max(top.abs_diff(bottom)) < shaders::SMALL_WINDOW;
     let (shader, blocks_per_group) = match pass.kernel {
-        schedule::Kernel::Diamond => (
-            shaders::diamond(metric, side, DIAMOND_STEPS),
-            DIAMOND_BLOCKS,
-        ),
-        schedule::Kernel::Exhaustive(_) => (shaders::exhaustive(metric, side), 1),
-        schedule::Kernel::Partition(..) => (shaders::partition(metric), 1),
+        schedule::Kernel::Diamond { .. } => (shaders::diamond(metric, side), DIAMOND_BLOCKS),
+        schedule::Kernel::Exhaustive(_) => (shaders::exhaustive(metric, side, small), 1),
+        schedule::Kernel::Partition(..) => (shaders::partition(metric, small), 1),
     };
     let grid = pass.layer.grid(size);
     Ok((

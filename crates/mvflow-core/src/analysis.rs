@@ -1,1 +1,0 @@
-//! Scene cuts and camera motion.

@@ -1,0 +1,51 @@
+//! The list of variants is whole and unambiguous, so that checking it checks everything.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mvflow_shaders::variants;
+
+fn files_under(path: PathBuf) -> Vec<PathBuf> {
+    if path.is_file() {
+        return vec![path];
+    }
+    let entries = fs::read_dir(path).unwrap();
+    entries
+        .flat_map(|entry| files_under(entry.unwrap().path()))
+        .collect()
+}
+
+#[test]
+fn every_wgsl_file_is_part_of_a_variant() {
+    let used: HashSet<_> = variants()
+        .into_iter()
+        .flat_map(|shader| shader.files)
+        .collect();
+    let mut files = files_under(Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl"));
+    files.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "wgsl")
+    });
+    assert!(!files.is_empty());
+    files.retain(|path| !used.contains(&*fs::read_to_string(path).unwrap()));
+    assert!(files.is_empty(), "no variant uses {files:?}");
+}
+
+#[test]
+fn variants_have_distinct_names() {
+    let mut names = HashSet::new();
+    for shader in variants() {
+        assert!(names.insert(shader.to_string()), "{shader} is listed twice");
+    }
+}
+
+/// Layouts are compared by name when pipelines are cached.
+#[test]
+fn shared_structs_have_distinct_names() {
+    let mut declarations = HashMap::new();
+    for layout in variants().into_iter().flat_map(|shader| shader.structs) {
+        let first = declarations.entry(layout.name).or_insert(layout);
+        assert_eq!(first.to_string(), layout.to_string());
+    }
+}
