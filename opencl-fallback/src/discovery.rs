@@ -1,5 +1,7 @@
 //! Finds the devices that have VME, or says what is missing.
 
+use std::sync::Mutex;
+
 use cl3::ext::{CL_AVC_ME_VERSION_1_INTEL, CL_DEVICE_AVC_ME_VERSION_INTEL};
 use mvflow_core::{Backend, DeviceInfo, DeviceKind, Result};
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
@@ -80,6 +82,9 @@ impl VmeDevice {
 
 /// One device or more, the most capable first.
 pub(crate) fn find() -> Result<Vec<VmeDevice>> {
+    // A driver starts on the first query. PoCL hands half-made devices to a second thread meanwhile.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let mut found = Vec::new();
     let mut others = Vec::new();
     for platform in platforms()? {

@@ -1,116 +1,69 @@
 //! Turns the hardware's matches into a field.
 //!
 //! The hardware's scores include its costs and are on a scale that depends on the driver, so each
-//! distortion is measured again here, as the other back ends define it.
+//! distortion is measured again here, by the code that defines it for the other back ends.
 
-use mvflow_core::search::{
-    BlockField, Metric, MotionVector, SearchMethod, SearchRequest, VectorCost,
-};
-use mvflow_core::{Plane, Result, Size};
+use mvflow_core::Result;
+use mvflow_core::search::{BlockField, MotionVector, SearchMethod, SearchRequest, VectorCost};
+use mvflow_cpu::pyramid::Pyramid;
+use mvflow_cpu::search::{measure, window_centre};
 
-use crate::engine::{MACROBLOCK, Match, positions};
+use crate::engine::{Match, positions};
 use crate::window::Offset;
 
-/// The predictor of the block that holds a pixel, to the nearest whole pixel.
-pub(crate) fn window_centre(request: &SearchRequest<'_>, [x, y]: [u32; 2]) -> Offset {
+/// The centre of each cell's window, in reading order.
+pub(crate) fn centres(request: &SearchRequest<'_>) -> Vec<Offset> {
     let (settings, frame) = (request.settings(), request.source().size());
-    let side = settings
-        .partitions
-        .map_or(settings.block.side(), |_| MACROBLOCK);
-    let index = y / side * settings.predictor_grid(frame).width + x / side;
-    let predictor = request
-        .predictors()
-        .map_or(MotionVector::ZERO, |all| all[index as usize]);
-    [predictor.x, predictor.y].map(|n| (i32::from(n.saturating_add(2))) >> 2)
-}
-
-/// Takes a match for each cell of the frame, in reading order.
-pub(crate) fn measure(request: &SearchRequest<'_>, matches: Vec<Match>) -> Result<BlockField> {
-    let (settings, frame) = (request.settings(), request.source().size());
-    let side = settings.cell().side();
-    let grid = frame.cells(side);
-    let mut measured: Vec<(MotionVector, u32)> = Vec::with_capacity(matches.len());
-    for (cell, found) in positions(grid).zip(&matches) {
-        let ([x, y], part) = (cell.map(|n| n * side), found.shape.size());
-        let corner = [x - x % part.width, y - y % part.height];
-        let first_cell = (corner[1] / side * grid.width + corner[0] / side) as usize;
-        let earlier = measured.get(first_cell).copied();
-        measured.push(earlier.unwrap_or_else(|| measure_part(request, corner, found)));
-    }
-    let (vectors, distortions) = measured.into_iter().unzip();
-    let field = BlockField::new(frame, settings.cell(), vectors, distortions)?;
-    match settings.partitions {
-        Some(_) => field.with_shapes(matches.iter().map(|found| found.shape).collect()),
-        None => Ok(field),
-    }
-}
-
-/// Without a cost, the hardware breaks a tie towards the window's corner. Preferring the centre
-/// whenever it matches as well keeps flat areas still.
-fn measure_part(
-    request: &SearchRequest<'_>,
-    corner: [u32; 2],
-    found: &Match,
-) -> (MotionVector, u32) {
-    let settings = request.settings();
-    let at = |vector| {
-        let (source, reference) = (request.source(), request.reference());
-        let size = found.shape.size();
-        (
-            vector,
-            distortion(source, reference, corner, size, vector, settings.metric),
+    let grid = frame.cells(settings.cell().side());
+    let Some(predictors) = request.predictors() else {
+        return vec![[0, 0]; grid.area()];
+    };
+    let cells_a_block = settings.predictor_block().side() / settings.cell().side();
+    let columns = settings.predictor_grid(frame).width;
+    let centre = |cell: [u32; 2]| {
+        let block @ [x, y] = cell.map(|n| n / cells_a_block);
+        window_centre(
+            frame,
+            settings,
+            block,
+            predictors[(y * columns + x) as usize],
         )
     };
-    let moved = at(found.vector);
-    let [x, y] = window_centre(request, corner);
-    let centre = MotionVector::new(4 * x as i16, 4 * y as i16);
+    positions(grid).map(centre).collect()
+}
+
+/// Takes a match and a window's centre for each cell of the frame.
+pub(crate) fn assemble(
+    request: &SearchRequest<'_>,
+    matches: &[Match],
+    centres: &[Offset],
+) -> Result<BlockField> {
+    let settings = request.settings();
+    let [source, reference] = [request.source(), request.reference()].map(Pyramid::new);
+    let shapes: Option<Vec<_>> =
+        (settings.partitions).map(|_| matches.iter().map(|found| found.shape).collect());
+    let field_of =
+        |vectors: Vec<_>| measure(&source, &reference, settings, &vectors, shapes.as_deref());
+
+    let moved = field_of(matches.iter().map(|found| found.vector).collect());
     let centre_is_searched = matches!(settings.method,
         SearchMethod::Exhaustive(window) if window.x().contains(&0) && window.y().contains(&0));
-    if settings.cost != VectorCost::NONE || !centre_is_searched || centre == found.vector {
-        return moved;
+    if settings.cost != VectorCost::NONE || !centre_is_searched {
+        return Ok(moved);
     }
-    std::cmp::min_by_key(at(centre), moved, |&(_, distortion)| distortion)
-}
 
-fn distortion(
-    source: Plane<'_>,
-    reference: Plane<'_>,
-    [left, top]: [u32; 2],
-    size: Size,
-    vector: MotionVector,
-    metric: Metric,
-) -> u32 {
-    let pixel = |plane: Plane<'_>, x: i32, y: i32| {
-        let row = plane.row(y.clamp(0, plane.size().height as i32 - 1) as u32);
-        i32::from(row[x.clamp(0, row.len() as i32 - 1) as usize])
+    // Without a cost, the hardware breaks a tie towards the window's corner. Preferring the centre
+    // wherever it matches as well keeps flat areas still.
+    let quarter_pixels = |&[x, y]: &Offset| MotionVector::new(4 * x as i16, 4 * y as i16);
+    let still = field_of(centres.iter().map(quarter_pixels).collect());
+    let better = |cell: usize| {
+        let field = std::cmp::min_by_key(&still, &moved, |field| field.distortions()[cell]);
+        (field.vectors()[cell], field.distortions()[cell])
     };
-    let difference = |x: u32, y: u32| {
-        let (x, y) = ((left + x) as i32, (top + y) as i32);
-        let (u, v) = (x + i32::from(vector.x >> 2), y + i32::from(vector.y >> 2));
-        let (fx, fy) = (i32::from(vector.x & 3), i32::from(vector.y & 3));
-        let row = |v| (4 - fx) * pixel(reference, u, v) + fx * pixel(reference, u + 1, v);
-        pixel(source, x, y) - (((4 - fy) * row(v) + fy * row(v + 1) + 8) >> 4)
-    };
-    if metric == Metric::Sad {
-        return positions(size)
-            .map(|[x, y]| difference(x, y).unsigned_abs())
-            .sum();
+    let (vectors, distortions) = (0..matches.len()).map(better).unzip();
+    let field = BlockField::new(moved.frame_size(), moved.cell(), vectors, distortions)?;
+    match shapes {
+        Some(shapes) => field.with_shapes(shapes),
+        None => Ok(field),
     }
-    let step = |[a, b, c, d]: [i32; 4]| {
-        let details = [a - b + c - d, a + b - c - d, a - b - c + d];
-        (
-            a + b + c + d,
-            details.map(i32::unsigned_abs).iter().sum::<u32>(),
-        )
-    };
-    const QUAD: [[u32; 2]; 4] = [[0, 0], [1, 0], [0, 1], [1, 1]];
-    let blocks = positions(size.cells(4)).map(|[x, y]| {
-        let fine = QUAD.map(|[i, j]| {
-            step(QUAD.map(|[k, l]| difference(4 * x + 2 * i + k, 4 * y + 2 * j + l)))
-        });
-        let (mean, coarse) = step(fine.map(|(sum, _)| sum));
-        let fine: u32 = fine.iter().map(|(_, details)| details).sum();
-        (2 * fine + coarse + mean.unsigned_abs() + 2) >> 2
-    });
-    blocks.sum()
 }

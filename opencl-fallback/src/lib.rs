@@ -86,12 +86,13 @@ impl BlockSearch for Vme {
 
     fn search(&self, request: &SearchRequest<'_>) -> Result<BlockField> {
         let (config, tiles) = Config::new(request.settings(), self.interface)?;
+        let centres = field::centres(request);
         let matches = {
             // Every pass sets all of its arguments, so a panic leaves nothing behind to mend.
             let mut engine = self.engine.lock().unwrap_or_else(PoisonError::into_inner);
-            passes::search(&mut engine, request, &config, &tiles)?
+            passes::search(&mut engine, request, &config, &centres, &tiles)?
         };
-        field::measure(request, matches)
+        field::assemble(request, &matches, &centres)
     }
 }
 

@@ -18,7 +18,6 @@ use opencl3::memory::Image;
 use crate::config::Config;
 use crate::engine::{Engine, MACROBLOCK, Match, Pass, positions};
 use crate::error::unsupported;
-use crate::field::window_centre;
 use crate::window::Offset;
 
 /// The farthest that the hardware looks, in pixels.
@@ -59,12 +58,12 @@ impl Placement {
     }
 
     fn correct(&self, found: Match) -> Match {
-        let add = |quarters: i16, pixels: i32| {
-            (i32::from(quarters) + 4 * pixels).clamp(i16::MIN.into(), i16::MAX.into()) as i16
-        };
-        let [x, y] = self.correction;
+        let [x, y] = self.correction.map(|pixels| 4 * pixels as i16);
         Match {
-            vector: MotionVector::new(add(found.vector.x, x), add(found.vector.y, y)),
+            vector: MotionVector::new(
+                found.vector.x.saturating_add(x),
+                found.vector.y.saturating_add(y),
+            ),
             ..found
         }
     }
@@ -132,16 +131,17 @@ impl Frames {
     }
 }
 
-/// The best match of each cell of the frame over all `tiles`, in reading order.
+/// The best match of each cell of the frame over all `tiles` around its centre, in reading order.
 pub(crate) fn search(
     engine: &mut Engine,
     request: &SearchRequest<'_>,
     config: &Config,
+    centres: &[Offset],
     tiles: &[Offset],
 ) -> Result<Vec<Match>> {
     let (frame, side) = (request.source().size(), config.cell.side());
     let grid = frame.cells(side);
-    let centre_of = |cell: [u32; 2]| window_centre(request, cell.map(|n| n * side));
+    let centre_of = |[x, y]: [u32; 2]| centres[(y * grid.width + x) as usize];
     let mut best: Vec<Option<Match>> = vec![None; grid.area()];
     let mut keep_best = |cell @ [x, y]: [u32; 2], found: Match| {
         let rank =
