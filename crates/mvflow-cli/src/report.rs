@@ -9,7 +9,10 @@ use mvflow::Context;
 macro_rules! note {
     ($($argument:tt)*) => {{
         use std::io::Write;
-        writeln!(std::io::stderr(), $($argument)*).ok();
+        // The test harness would not capture it.
+        if !cfg!(test) {
+            writeln!(std::io::stderr(), $($argument)*).ok();
+        }
     }};
 }
 pub(crate) use note;

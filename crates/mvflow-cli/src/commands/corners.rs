@@ -10,7 +10,7 @@ use mvflow::{Context, Corner, CornerSettings, PlaneBuf};
 use crate::args::{CornerArgs, DeviceArgs};
 use crate::draw::{Canvas, draw_corners};
 use crate::input::read_grey;
-use crate::output::{Format, Outputs, write_png};
+use crate::output::{CORNER_COLUMNS, Format, Outputs, write_png};
 use crate::report;
 
 const EXAMPLES: &str = "\
@@ -43,7 +43,7 @@ impl Corners {
         let context = self.device.open()?;
         let corners = detect(&context, &frame, mask, &settings)?;
 
-        if let Some(mut rows) = outputs.rows(&["x", "y", "score"])? {
+        if let Some(mut rows) = outputs.rows(CORNER_COLUMNS)? {
             rows.write((corners.iter()).map(|c| (c.position.x, c.position.y, c.score)))?;
         }
         if let Some(file) = outputs.get(Format::Png) {

@@ -1,8 +1,12 @@
 //! The commands, each with its flags.
 
+mod analyze;
+mod blocks;
 mod corners;
+mod demo;
 mod devices;
 mod pyramid;
+mod selftest;
 mod track;
 
 use anyhow::Result;
@@ -38,12 +42,20 @@ pub struct Cli {
 enum Command {
     /// List the devices that can run the jobs
     Devices,
+    /// Render a scene with known motion, measure it, and draw the results
+    Demo(demo::Demo),
     /// Reduce an image to a Gaussian pyramid
     Pyramid(pyramid::Pyramid),
+    /// Find a motion vector for every block
+    Blocks(blocks::Blocks),
     /// Follow points from frame to frame
     Track(track::Track),
     /// Find corners that are good to track
     Corners(corners::Corners),
+    /// Find a video's scene cuts and the camera's motion
+    Analyze(analyze::Analyze),
+    /// Check a device against the CPU, and print a report fit for a bug ticket
+    Selftest(selftest::Selftest),
     /// Print a script that completes mvflow's commands in a shell
     #[command(after_help = COMPLETION_EXAMPLES)]
     Completions {
@@ -56,9 +68,13 @@ impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
             Command::Devices => devices::run(),
+            Command::Demo(demo) => demo.run(),
             Command::Pyramid(pyramid) => pyramid.run(),
+            Command::Blocks(blocks) => blocks.run(),
             Command::Track(track) => track.run(),
             Command::Corners(corners) => corners.run(),
+            Command::Analyze(analyze) => analyze.run(),
+            Command::Selftest(selftest) => selftest.run(),
             Command::Completions { shell } => {
                 // Into memory first, since the generator panics on a closed pipe.
                 let mut script = Vec::new();

@@ -2,6 +2,8 @@
 
 mod canvas;
 mod points;
+mod vectors;
 
 pub use canvas::Canvas;
 pub use points::{Trails, draw_corners, draw_moves};
+pub use vectors::{FieldStyle, draw_field, typical_motion};

@@ -11,8 +11,8 @@ use crate::ffmpeg::{Ffmpeg, file_argument};
 
 /// Luma alone, in the two grey formats that the y4m crate knows. Left to itself, the scaler would
 /// stretch the range and dither.
-const LUMA_FILTER: &str = "scale=in_range=full:out_range=full,extractplanes=y,\
-    scale=in_range=full:out_range=full:sws_dither=none,format=gray|gray12le";
+const LUMA_FILTER: &str =
+    "extractplanes=y,scale=in_range=full:out_range=full:sws_dither=none,format=gray|gray12le";
 /// The colour planes relabelled as YUV, so that RGB video gets the same grey as RGB images.
 const RGB_FILTER: &str = "format=rgb24,format=gbrp,mergeplanes=0x000102:yuv444p";
 /// Parts of the names of ffmpeg's pixel formats that have no luma plane.
@@ -75,14 +75,14 @@ fn add_input<'a>(command: &'a mut Command, path: &Path) -> &'a mut Command {
 }
 
 /// What ffmpeg's `showinfo` filter logs about a video's first frame.
-struct Probe {
+pub(super) struct Probe {
     planes: Planes,
     frame_rate: y4m::Ratio,
     seconds: Option<f64>,
 }
 
 impl Probe {
-    fn parse(log: &str) -> Option<Self> {
+    pub(super) fn parse(log: &str) -> Option<Self> {
         let word_after = |line_start: &str, label: &str| {
             let mut lines = log.lines().filter(|line| line.starts_with(line_start));
             let (_, rest) = lines.find_map(|line| line.split_once(label))?;
@@ -105,7 +105,7 @@ impl Probe {
         })
     }
 
-    fn frames(&self) -> Option<u64> {
+    pub(super) fn frames(&self) -> Option<u64> {
         let rate = self.frame_rate.num as f64 / self.frame_rate.den as f64;
         Some((self.seconds? * rate).round() as u64)
     }

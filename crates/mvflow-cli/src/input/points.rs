@@ -9,12 +9,19 @@ use mvflow::limits::MAX_POINTS;
 use mvflow::{Point, TrackStatus};
 
 use super::table::{Row, Schema, Table};
-use crate::output::TRACK_COLUMNS;
+use crate::output::{CORNER_COLUMNS, TRACK_COLUMNS};
 use crate::report::note;
 
 const SCHEMA: Schema = Schema {
     required: &["x", "y"],
-    headerless: &[&["x", "y"], TRACK_COLUMNS],
+    headerless: |row| match row {
+        [_, _] => Some(&["x", "y"]),
+        // A score is a fraction, which tells it from the y of a list that starts with ids.
+        [_, _, score] if score.parse().is_ok_and(|s: f32| s > 0.0 && s < 1.0) => {
+            Some(CORNER_COLUMNS)
+        }
+        _ => (row.len() == TRACK_COLUMNS.len()).then_some(TRACK_COLUMNS),
+    },
 };
 
 /// One row of a list of points.
@@ -56,7 +63,7 @@ impl TrackColumns {
     }
 }
 
-fn parse(bytes: impl Read + 'static, wanted: Option<u64>) -> Result<Vec<ListedPoint>> {
+pub(super) fn parse(bytes: impl Read + 'static, wanted: Option<u64>) -> Result<Vec<ListedPoint>> {
     let mut table = Table::new(bytes, &SCHEMA)?;
     let (x, y) = (table.required("x")?, table.required("y")?);
     let track_columns = TrackColumns::find(&table)?;

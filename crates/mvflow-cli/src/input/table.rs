@@ -7,16 +7,19 @@ use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::lines::Lines;
+use crate::report::count;
 
 /// In the order they are tried: commas may also be decimal marks, and spaces padding.
 const DELIMITERS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
+
+const SIGNS: [char; 3] = ['+', '-', '\u{2212}'];
 
 /// The columns that a kind of table has.
 pub struct Schema {
     /// The names that make a line the header.
     pub required: &'static [&'static str],
-    /// The layouts that a table without a header may have, each with its own number of columns.
-    pub headerless: &'static [&'static [&'static str]],
+    /// The columns of a table that has no header, if its first row leaves no doubt.
+    pub headerless: fn(&[String]) -> Option<&'static [&'static str]>,
 }
 
 /// A table being read row by row.
@@ -43,44 +46,35 @@ impl Table {
         let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
         let mut text = BufReader::new(Lines::new(text));
         let (mut skipped_lines, mut title) = (0, None);
-        let mut bytes = Vec::new();
+        let mut first_row = Vec::new();
         let (delimiter, columns) = loop {
-            bytes.clear();
-            text.read_until(b'\n', &mut bytes)?;
-            let line = String::from_utf8_lossy(&bytes);
+            text.read_until(b'\n', &mut first_row)?;
+            let line = String::from_utf8_lossy(&first_row).into_owned();
+            let number = skipped_lines + 1;
             if let Some(header) = as_header(&line, schema) {
-                skipped_lines += 1;
-                bytes.clear();
+                skipped_lines = number;
+                first_row.clear();
                 break header;
             }
-            let delimiter = DELIMITERS
-                .into_iter()
-                .find(|&d| line.trim().contains(d as char));
-            let delimiter = delimiter.unwrap_or(b',');
-            let mut fields = split(&line, delimiter);
-            fields.truncate(
-                fields
-                    .iter()
-                    .rposition(|f| !f.is_empty())
-                    .map_or(0, |i| i + 1),
-            );
-            let is_data = fields.len() > 1 && fields[..2].iter().all(|f| looks_numeric(f));
+            let (delimiter, fields) = as_headerless(&line);
+            let is_data = !fields.is_empty() && fields.iter().take(2).all(|f| looks_numeric(f));
             if is_data || line.is_empty() {
                 if let Some((number, title)) = title {
                     let names = schema.required.join(", ");
                     bail!("line {number}: {title:?} is not a header with the columns {names}");
                 }
-                let columns = headerless_columns(fields.len(), schema)
-                    .with_context(|| format!("line {}", skipped_lines + 1))?;
-                break (delimiter, columns);
+                ensure!(is_data, "it is empty, without even a header");
+                break (delimiter, headerless_columns(&fields, number, schema)?);
             }
-            skipped_lines += 1;
-            if !is_blank(&fields) {
-                title = Some((skipped_lines, excerpt(line.trim())));
+            if fields.first().is_some_and(|first| !is_comment(first)) {
+                title = Some((number, excerpt(line.trim())));
             }
+            skipped_lines = number;
+            first_row.clear();
         };
+        let rows = Cursor::new(first_row).chain(text);
         Ok(Self {
-            reader: dialect(delimiter).from_reader(Box::new(Cursor::new(bytes).chain(text))),
+            reader: dialect(delimiter).from_reader(Box::new(rows)),
             delimiter,
             columns,
             skipped_lines,
@@ -110,19 +104,14 @@ impl Table {
             }
             self.record = StringRecord::from_byte_record_lossy(record);
             let inner_lines = self.record.as_slice().matches('\n').count() as u64;
+            // The reader stands at the start of the line after the record.
             let line = self.skipped_lines + self.reader.position().line() - inner_lines;
             ensure!(
                 !self.record.as_slice().ends_with('\n'),
                 "line {line}: a quotation mark is never closed"
             );
-            let names = fields(&self.record, self.delimiter).map(column_name);
-            let mut values = fields(&self.record, self.delimiter).filter(|f| !f.is_empty());
-            match values.next() {
-                Some(first) if first.starts_with(|c: char| c.is_ascii_digit()) => break line - 1,
-                Some(first) if !is_comment(first) && !names.eq(self.columns.iter().cloned()) => {
-                    break line - 1;
-                }
-                _ => {}
+            if self.holds_values() {
+                break line - 1;
             }
         };
         let fields: Vec<_> = fields(&self.record, self.delimiter).collect();
@@ -137,6 +126,13 @@ impl Table {
             columns: &self.columns,
             line,
         }))
+    }
+
+    fn holds_values(&self) -> bool {
+        let fields = || fields(&self.record, self.delimiter);
+        let repeats_header = || fields().map(column_name).eq(self.columns.iter().cloned());
+        (fields().find(|field| !field.is_empty()))
+            .is_some_and(|first| looks_numeric(first) || !(is_comment(first) || repeats_header()))
     }
 }
 
@@ -230,16 +226,24 @@ fn column_name(heading: &str) -> String {
     .to_owned()
 }
 
-fn headerless_columns(count: usize, schema: &Schema) -> Result<Vec<String>> {
-    let layout = (schema.headerless.iter())
-        .find(|layout| layout.len() == count || count == 0)
-        .with_context(|| {
-            format!(
-                "without a header, it is not clear what {count} columns hold; \
-                 add a first line that names {}, and {DECIMAL_COMMA_HINT}",
-                schema.required.join(", ")
-            )
-        })?;
+/// The delimiter of a line that is no header, and its fields up to the last that is not empty.
+fn as_headerless(line: &str) -> (u8, Vec<String>) {
+    let found = (DELIMITERS.into_iter()).find(|&byte| line.trim().contains(char::from(byte)));
+    let delimiter = found.unwrap_or(b',');
+    let mut fields = split(line, delimiter);
+    while fields.pop_if(|last| last.is_empty()).is_some() {}
+    (delimiter, fields)
+}
+
+fn headerless_columns(first_row: &[String], line: u64, schema: &Schema) -> Result<Vec<String>> {
+    let layout = (schema.headerless)(first_row).with_context(|| {
+        format!(
+            "line {line} has {}, and without a header it is not clear what they are; \
+             add a first line that names {}, and {DECIMAL_COMMA_HINT}",
+            count(first_row.len(), "value"),
+            schema.required.join(", ")
+        )
+    })?;
     Ok(layout.iter().map(|&name| name.to_owned()).collect())
 }
 
@@ -252,19 +256,15 @@ fn is_comment(first_field: &str) -> bool {
             .any(|e| first_field.starts_with(e))
 }
 
-fn is_blank(fields: &[String]) -> bool {
-    fields.first().is_none_or(|first| is_comment(first))
-}
-
 fn looks_numeric(field: &str) -> bool {
-    field.parse::<f64>().is_ok()
-        || field.starts_with(|c: char| c.is_ascii_digit() || "+-\u{2212}".contains(c))
+    let digits = field.trim_start_matches(SIGNS);
+    digits.starts_with(|c: char| c.is_ascii_digit()) || digits.parse::<f64>().is_ok()
 }
 
 /// Whether `text` reads both ways, as `1,234` does. No frame is 100,000 pixels wide, so `123,456`
 /// does not.
 fn could_be_thousands(text: &str) -> bool {
-    let digits = text.trim_start_matches(['+', '-', '\u{2212}']);
+    let digits = text.trim_start_matches(SIGNS);
     digits.split_once(',').is_some_and(|(whole, rest)| {
         let thousands = 1..=mvflow::limits::MAX_SIDE / 1000;
         rest.len() == 3 && whole.parse().is_ok_and(|n| thousands.contains(&n))

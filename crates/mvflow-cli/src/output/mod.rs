@@ -1,6 +1,8 @@
 //! Everything that the program writes: rows, vector fields, pictures, overlays and plots.
 
+mod field;
 mod overlay;
+mod plot;
 mod rows;
 mod staged;
 mod stdout;
@@ -14,8 +16,10 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
 use crate::input::VideoFormat;
 
+pub use field::{NpyStack, write_flo, write_npy};
 pub use overlay::Overlay;
-pub use rows::{BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, Rows, TRACK_COLUMNS};
+pub use plot::write_plot;
+pub use rows::{BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, CORNER_COLUMNS, Rows, TRACK_COLUMNS};
 pub use staged::StagedFile;
 #[cfg(unix)]
 pub use staged::clean_up_on_interrupt;

@@ -20,6 +20,8 @@ pub const BLOCK_COLUMNS_WITH_CONFIDENCE: &[&str] = &[
 ];
 /// The columns of `blocks`.
 pub const BLOCK_COLUMNS: &[&str] = BLOCK_COLUMNS_WITH_CONFIDENCE.split_at(9).0;
+/// The columns of `corners`.
+pub const CORNER_COLUMNS: &[&str] = &["x", "y", "score"];
 /// The columns of `track`.
 pub const TRACK_COLUMNS: &[&str] = &["frame", "id", "x", "y", "status", "error"];
 

@@ -1,0 +1,171 @@
+//! `mvflow blocks` on a video.
+
+use anyhow::Result;
+use mvflow::{
+    BlockField, BlockStreamSettings, Context, Direction, FrameBlocks, PlaneBuf, SearchSettings,
+};
+
+use super::{Blocks, columns, scale_remark, write_rows};
+use crate::args::refuse;
+use crate::draw::{FieldStyle, draw_field};
+use crate::input::{Consumer, PredictorFile, Video};
+use crate::output::{Format, NpyStack, Outputs, Overlay, Rows};
+use crate::report;
+
+impl Blocks {
+    pub(super) fn search_video(
+        &self,
+        search: SearchSettings,
+        outputs: &Outputs,
+    ) -> Result<(String, Context)> {
+        let mut settings = BlockStreamSettings::new(search);
+        settings.direction = self.direction.unwrap_or_default();
+        settings.temporal = self.temporal;
+        settings.validate()?;
+        let npy = outputs.get(Format::Npy);
+        let both_in_npy = npy.is_some() && settings.direction == Direction::Both;
+        refuse(
+            &[("--direction both", both_in_npy)],
+            "does not fit in one .npy file",
+        )?;
+
+        let mut video = self.frames.open_video()?;
+        let size = video.format().size;
+        let predictors = (self.predictors.as_ref())
+            .map(|path| PredictorFile::open(path, size, &settings.search))
+            .transpose()?;
+        let context = self.device.open()?;
+        let source = match predictors {
+            Some(predictors) => Source::Guided(Box::new(predictors)),
+            None => Source::Stream(context.block_stream(size, &settings)?),
+        };
+        // One scale for the whole video, or the arrows of different frames could not be compared.
+        let usual_scale = (size.width.max(size.height) as f32 / 100.0).max(1.0);
+        let mut writer = FieldWriter {
+            npy: npy.map(NpyStack::new).transpose()?,
+            overlay: outputs.overlay(video.format())?,
+            rows: outputs.rows(columns(&settings.search))?,
+            wheel: self.wheel,
+            full_scale: self.full_scale.unwrap_or(usual_scale),
+        };
+        match source {
+            Source::Stream(stream) => video.feed(stream, &mut writer)?,
+            Source::Guided(mut predictors) => {
+                search_guided(
+                    &mut video,
+                    &mut predictors,
+                    &context,
+                    &settings,
+                    &mut writer,
+                )?;
+            }
+        }
+
+        let mut found = format!("{} of {size}", report::count(video.frames_read(), "frame"));
+        if let Some(npy) = writer.npy {
+            npy.finish()?;
+        }
+        if let Some(overlay) = writer.overlay {
+            overlay.finish()?;
+            found += &scale_remark(writer.full_scale);
+        }
+        Ok((found, context))
+    }
+}
+
+/// Where a video's fields come from.
+enum Source {
+    Stream(mvflow::Stream<FrameBlocks>),
+    /// A stream takes no predictors, so these searches are blocking calls.
+    Guided(Box<PredictorFile>),
+}
+
+fn search_guided(
+    video: &mut Video,
+    predictors: &mut PredictorFile,
+    context: &Context,
+    settings: &BlockStreamSettings,
+    writer: &mut FieldWriter<'_>,
+) -> Result<()> {
+    let mut previous = None;
+    for number in 0.. {
+        let Some(frame) = video.next_frame()? else {
+            break;
+        };
+        writer.frame(frame);
+        let current = (number, context.pyramid(frame)?);
+        let mut search = |(frame, source): &(u64, mvflow::Pyramid),
+                          (reference, target): &(u64, mvflow::Pyramid)| {
+            let vectors = predictors.field_of(*frame, *reference)?;
+            anyhow::Ok(context.search_blocks_guided(source, target, &vectors, &settings.search)?)
+        };
+        let unless = |direction| {
+            previous
+                .as_ref()
+                .filter(|_| settings.direction != direction)
+        };
+        let forward = unless(Direction::Backward)
+            .map(|before| search(before, &current))
+            .transpose()?;
+        let backward = unless(Direction::Forward)
+            .map(|before| search(&current, before))
+            .transpose()?;
+        writer.write(number, forward, backward)?;
+        previous = Some(current);
+    }
+    Ok(())
+}
+
+struct FieldWriter<'a> {
+    rows: Option<Rows>,
+    npy: Option<NpyStack<'a>>,
+    overlay: Option<Overlay>,
+    wheel: bool,
+    full_scale: f32,
+}
+
+impl FieldWriter<'_> {
+    /// Writes the fields between `frame` and the one before.
+    fn write(
+        &mut self,
+        frame: u64,
+        forward: Option<BlockField>,
+        backward: Option<BlockField>,
+    ) -> Result<()> {
+        // Forward first, which keeps the rows in order of frame, then of reference.
+        let before = frame.saturating_sub(1);
+        for (source, reference, field) in [(before, frame, &forward), (frame, before, &backward)] {
+            let Some(field) = field else { continue };
+            if let Some(rows) = &mut self.rows {
+                write_rows(rows, source, reference, field)?;
+            }
+            if let Some(npy) = &mut self.npy {
+                npy.push(field)?;
+            }
+        }
+        let style = FieldStyle {
+            wheel: self.wheel,
+            full_scale: self.full_scale,
+            backward: backward.is_some(),
+        };
+        self.overlay.as_mut().map_or(Ok(()), |overlay| {
+            overlay.write_next(|canvas| {
+                if let Some(field) = backward.or(forward) {
+                    draw_field(canvas, &field, style);
+                }
+            })
+        })
+    }
+}
+
+impl Consumer<FrameBlocks> for FieldWriter<'_> {
+    fn frame(&mut self, frame: &PlaneBuf) {
+        if let Some(overlay) = &mut self.overlay {
+            overlay.hold(frame);
+        }
+    }
+
+    fn result(&mut self, blocks: FrameBlocks) -> Result<()> {
+        self.write(blocks.frame, blocks.forward, blocks.backward)
+    }
+}
