@@ -52,28 +52,25 @@ pub enum Fresh {
     Both,
 }
 
-/// One row's context, which has compiled and allocated nothing yet.
+/// One row's own device, which has compiled and allocated nothing yet. On one that stayed open, the
+/// driver would lower its clock under such light work, and a row's time would depend on its turn.
 pub struct Bench<'a> {
     pub context: Context,
     pub input: &'a Input,
-    device: Option<&'a Recorder>,
+    device: Option<Recorder>,
     twin: Context,
     runs: u32,
     frames: u32,
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(
-        device: Option<&'a Recorder>,
-        input: &'a Input,
-        runs: u32,
-        frames: u32,
-    ) -> Result<Self> {
+    pub fn new(on_cpu: bool, input: &'a Input, runs: u32, frames: u32) -> Result<Self> {
         let twin = Context::new(Backend::Cpu)?;
-        let context = match device {
-            Some(device) => Recorder::new(device.device(), device.queue())?.context(),
-            None => twin.clone(),
-        };
+        let open = || pollster::block_on(Recorder::open(&Default::default()));
+        let device = (!on_cpu).then(open).transpose()?;
+        let context = device
+            .as_ref()
+            .map_or_else(|| twin.clone(), Recorder::context);
         Ok(Self {
             context,
             input,
@@ -198,7 +195,7 @@ impl<'a> Bench<'a> {
     }
 
     fn gpu_mb(&self) -> Option<f64> {
-        let report = self.device?.device().generate_allocator_report()?;
+        let report = self.device.as_ref()?.device().generate_allocator_report()?;
         Some(rounded(report.total_allocated_bytes as f64 / 1e6))
     }
 }

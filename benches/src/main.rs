@@ -58,16 +58,9 @@ fn main() -> Result<()> {
     });
 
     let input = Input::load(&arguments.data, arguments.height, arguments.points)?;
-    let device = if arguments.cpu {
-        None
-    } else {
-        Some(pollster::block_on(mvflow::gpu::Recorder::open(
-            &Default::default(),
-        ))?)
-    };
     let mut report = Map::new();
     for (name, row) in rows {
-        let bench = Bench::new(device.as_ref(), &input, arguments.runs, arguments.frames)?;
+        let bench = Bench::new(arguments.cpu, &input, arguments.runs, arguments.frames)?;
         if report.is_empty() {
             let adapter = bench.context.device();
             report.insert("adapter".to_owned(), json!(adapter.name));

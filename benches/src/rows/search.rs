@@ -54,7 +54,7 @@ fn stream_blocks(bench: &Bench<'_>) -> Result<Timing> {
 }
 
 /// The vectors must at least halve the squared difference between the frames.
-fn check_prediction(
+pub fn check_prediction(
     source: &PlaneBuf,
     reference: &PlaneBuf,
     field: Option<&BlockField>,
