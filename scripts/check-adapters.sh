@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Runs the library's suite on each software adapter that Debian has, and compiles every shader in
+# Chromium: see docs/platforms.md. It installs what is missing, as root or through sudo.
+#
+# Usage: scripts/check-adapters.sh [validation] [baseline] [swiftshader] [gl] [chromium]
+# shellcheck source=scripts/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+LAVAPIPE=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+
+# Usage: run_suite ADAPTER [VARIABLE=VALUE...]
+# Naming the adapter makes a missing one fail, where another might have stood in for it.
+run_suite() {
+    local suite
+    suite=$(test_program suite)
+    env WGPU_ADAPTER_NAME="$1" "${@:2}" "$suite" --quiet 2>&1 | tee "$scratch/log"
+}
+
+# Usage: run_validated_suite [VARIABLE=VALUE...]
+# On lavapipe, under Vulkan's validation layers. They report to standard output and fail nothing.
+run_validated_suite() {
+    run_suite llvmpipe WGPU_BACKEND=vulkan VK_ICD_FILENAMES="$LAVAPIPE" \
+        VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer "$@" |
+        grep -Ev '^(LAYER|INFO|DRIVER)'
+    grep -q 'Insert.* device layer.*VK_LAYER_KHRONOS_validation' "$scratch/log" ||
+        fail "the validation layers were not loaded"
+    ! grep -E 'VUID-|Validation (Error|Warning)' "$scratch/log" || fail "the validation layers object"
+}
+
+# lavapipe runs as many threads in step as fit its vectors: here 4, below 16, and by default 8.
+check_validation() {
+    run_validated_suite LP_NATIVE_VECTOR_WIDTH=128
+}
+
+check_baseline() {
+    run_suite llvmpipe WGPU_BACKEND=vulkan VK_ICD_FILENAMES="$LAVAPIPE" LP_NATIVE_VECTOR_WIDTH=512 \
+        MVFLOW_BASELINE=1
+}
+
+check_swiftshader() {
+    run_suite SwiftShader WGPU_BACKEND=vulkan VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json
+}
+
+check_gl() {
+    run_suite llvmpipe WGPU_BACKEND=gl EGL_PLATFORM=surfaceless LIBGL_ALWAYS_SOFTWARE=1
+}
+
+# Only Chromium's compiler rejects a barrier in non-uniform control flow.
+check_chromium() {
+    use_python_tools
+    cargo run --locked -p mvflow-shaders --example write_variants "$scratch/variants"
+    scripts/browser.py compile "$scratch/variants"
+}
+
+install_packages mesa-vulkan-drivers libvulkan1 vulkan-validationlayers libegl1 libgl1-mesa-dri chromium
+run_checks "validation baseline swiftshader gl chromium" "$@"
