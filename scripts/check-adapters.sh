@@ -16,20 +16,15 @@ run_suite() {
     env WGPU_ADAPTER_NAME="$1" "${@:2}" "$suite" --quiet 2>&1 | tee "$scratch/log"
 }
 
-# Usage: run_validated_suite [VARIABLE=VALUE...]
-# On lavapipe, under Vulkan's validation layers. They report to standard output and fail nothing.
-run_validated_suite() {
-    run_suite llvmpipe WGPU_BACKEND=vulkan VK_ICD_FILENAMES="$LAVAPIPE" \
-        VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer "$@" |
-        grep -Ev '^(LAYER|INFO|DRIVER)'
-    grep -q 'Insert.* device layer.*VK_LAYER_KHRONOS_validation' "$scratch/log" ||
-        fail "the validation layers were not loaded"
-    ! grep -E 'VUID-|Validation (Error|Warning)' "$scratch/log" || fail "the validation layers object"
-}
-
 # lavapipe runs as many threads in step as fit its vectors: here 4, below 16, and by default 8.
 check_validation() {
-    run_validated_suite LP_NATIVE_VECTOR_WIDTH=128
+    local -x WGPU_BACKEND=vulkan VK_ICD_FILENAMES=$LAVAPIPE VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+    VK_LOADER_DEBUG=layer "$(test_program suite)" self_test:: &>"$scratch/loader"
+    grep -q 'Insert.* device layer.*VK_LAYER_KHRONOS_validation' "$scratch/loader" ||
+        fail "the validation layers do not load"
+    run_suite llvmpipe LP_NATIVE_VECTOR_WIDTH=128
+    # The layers report to standard output, and fail nothing themselves.
+    ! grep -E 'VUID-|Validation (Error|Warning)' "$scratch/log" || fail "the validation layers object"
 }
 
 check_baseline() {
@@ -41,8 +36,9 @@ check_swiftshader() {
     run_suite SwiftShader WGPU_BACKEND=vulkan VK_ICD_FILENAMES=/usr/lib/chromium/vk_swiftshader_icd.json
 }
 
+# One test at a time: wgpu's GL back end panics if another thread keeps its context for seconds.
 check_gl() {
-    run_suite llvmpipe WGPU_BACKEND=gl EGL_PLATFORM=surfaceless LIBGL_ALWAYS_SOFTWARE=1
+    run_suite llvmpipe WGPU_BACKEND=gl EGL_PLATFORM=surfaceless LIBGL_ALWAYS_SOFTWARE=1 RUST_TEST_THREADS=1
 }
 
 # Only Chromium's compiler rejects a barrier in non-uniform control flow.

@@ -21,7 +21,7 @@ PROMISED_AUTO_TRAITS = re.compile(r"\b(Send|Sync) for\b")
 def text(tag: Tag) -> str:
     for toggle in tag.select("summary"):
         toggle.decompose()
-    return " ".join(tag.get_text().replace("where", " where").split())
+    return " ".join(tag.get_text().replace("where", " where").replace("ⓘ", "").split())
 
 
 def lines(page: BeautifulSoup) -> Iterator[str]:

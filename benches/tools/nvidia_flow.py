@@ -19,7 +19,7 @@ def words(*values: int) -> c.Array:
 def flow(a: np.ndarray, b: np.ndarray, level: str, runs: int = 1) -> tuple[np.ndarray, float]:
     """Vectors from a to b on a 4x4 grid, in pixels, and microseconds a pair with frames resident."""
     cupy.zeros(1)  # makes the primary context current
-    table = (c.c_void_p * 12)()
+    table = (c.c_uint64 * 12)()
     assert c.CDLL("libnvidia-opticalflow.so.1").NvOFAPICreateInstanceCuda(0x20, table) == 0
 
     def call(slot: int, *args: object) -> None:
@@ -44,8 +44,8 @@ def flow(a: np.ndarray, b: np.ndarray, level: str, runs: int = 1) -> tuple[np.nd
     for (_, pointer, pitch), frame in zip(inputs, (a, b), strict=True):
         cuda.memcpy2D(pointer, pitch, frame.ctypes.data, w, w, h, cuda.memcpyHostToDevice)
     no_temporal_hints = 1
-    source = (c.c_uint64 * 8)(inputs[0][0].value, inputs[1][0].value, 0, no_temporal_hints)
-    target = (c.c_uint64 * 4)(output[0].value)
+    source = (c.c_uint64 * 8)(*(handle.value or 0 for handle, _, _ in inputs), 0, no_temporal_hints)
+    target = (c.c_uint64 * 4)(output[0].value or 0)
     for count in (1, runs):
         start = time.perf_counter()
         for _ in range(count):

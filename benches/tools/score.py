@@ -56,7 +56,7 @@ def lucas_kanade(levels: int, round_trip: bool, pair: Pair) -> dict[str, float]:
 def mvflow(binary: str, job: str, flags: list[str], pair: Pair) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         out = f"{scratch}/out." + ("csv" if job == "track" else "flo")
-        points = ["--points", pair.folder / "points.csv"] if job == "track" else []
+        points = ["--points", str(pair.folder / "points.csv")] if job == "track" else []
         frames = [pair.folder / "a.png", pair.folder / "b.png"]
         subprocess.run([binary, job, *frames, *points, "--out", out, *flags], check=True, stdout=subprocess.DEVNULL)
         if job != "track":
@@ -65,7 +65,9 @@ def mvflow(binary: str, job: str, flags: list[str], pair: Pair) -> dict[str, flo
         return track_scores(pair, np.stack([rows["x"], rows["y"]], 1), rows["status"] == "tracked")
 
 
-DENSE = {f"OpenCV DIS {name}": partial(dis, preset) for preset, name in enumerate(("ultrafast", "fast", "medium"))}
+DENSE: dict[str, Method] = {
+    f"OpenCV DIS {name}": partial(dis, preset) for preset, name in enumerate(("ultrafast", "fast", "medium"))
+}
 PEERS: dict[str, dict[str, Method]] = {
     "blocks": {f"FFmpeg mestimate {m} 8x8": partial(mestimate, m) for m in ("epzs", "umh")} | DENSE,
     "track": {

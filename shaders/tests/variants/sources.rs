@@ -49,3 +49,15 @@ fn shared_structs_have_distinct_names() {
         assert_eq!(first.to_string(), layout.to_string());
     }
 }
+
+/// naga's GLSL leaves these out, so that the fields after them move.
+#[test]
+fn padding_is_spelled_out() {
+    for shader in variants() {
+        let source = shader.source();
+        assert!(
+            !source.contains("@align") && !source.contains("@size"),
+            "{shader}"
+        );
+    }
+}

@@ -2,7 +2,8 @@
 
 struct Guesses {
     count: u32,
-    @align(16) entries: array<GuessRecord>,
+    padding: array<u32, 3>,
+    entries: array<GuessRecord>,
 }
 
 @group(0) @binding(2) var<storage, read> guesses: Guesses;

@@ -7,7 +7,8 @@
 
 struct Report {
     count: u32,
-    @align(16) entries: array<VideoTrackRecord>,
+    padding: array<u32, 3>,
+    entries: array<VideoTrackRecord>,
 }
 
 @group(0) @binding(4) var<storage, read_write> report: Report;

@@ -177,8 +177,7 @@ pub struct Track {
 }
 
 impl Track {
-    /// Puts a result together.
-    #[doc(hidden)]
+    /// A track from another source, such as a video tracker, for fitting the camera's motion.
     pub const fn new(position: Point, status: TrackStatus, error: f32) -> Self {
         Self {
             position,

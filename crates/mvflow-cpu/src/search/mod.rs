@@ -1,6 +1,6 @@
 //! Block search and motion compensation.
 //!
-//! A search is the whole-pixel passes of its [schedule](mvflow_core::search::schedule), then
+//! A search is the whole-pixel passes of its [schedule], then
 //! refinement. A pass reads only the pass before, so no result depends on the order of blocks.
 
 mod blocks;

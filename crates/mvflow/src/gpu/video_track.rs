@@ -32,7 +32,8 @@ use super::{
 ///
 /// struct FrameTracks {
 ///     count: u32,
-///     @align(16) tracks: array<VideoTrack>, // undefined from `count` on
+///     padding: array<u32, 3>,
+///     tracks: array<VideoTrack>, // undefined from `count` on
 /// }
 /// ```
 ///
@@ -195,7 +196,7 @@ impl VideoTrackPlan {
     ///
     /// ```wgsl
     /// struct Guess { id: vec2<u32>, position: vec2<f32> }
-    /// struct Guesses { count: u32, @align(16) entries: array<Guess> }
+    /// struct Guesses { count: u32, padding: array<u32, 3>, entries: array<Guess> }
     /// ```
     pub fn record_guesses(
         &self,
