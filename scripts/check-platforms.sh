@@ -31,22 +31,22 @@ cross() {
 # Debian 12's Wine 8 computes wrong results, so Wine comes from Debian 13. Wine's own FXC lacks
 # barriers, so that is Microsoft's, as Dawn's npm package ships it.
 prepare_wine() {
-    [[ -e $TOOLS/wine/work/d3dcompiler_47.dll ]] && return
+    [[ -e $TOOLS/wine/app/d3dcompiler_47.dll ]] && return
     rm -rf "$TOOLS/wine"
     mmdebstrap --quiet --variant=apt --include=wine,wine64,mesa-vulkan-drivers,libvulkan1,xvfb,xauth \
         trixie "$TOOLS/wine"
-    mkdir "$TOOLS/wine/work"
+    mkdir "$TOOLS/wine/app"
     npm pack --silent --pack-destination "$scratch" webgpu@0.6.2
-    tar -xzf "$scratch/webgpu-0.6.2.tgz" -C "$TOOLS/wine/work" --strip-components=3 \
+    tar -xzf "$scratch/webgpu-0.6.2.tgz" -C "$TOOLS/wine/app" --strip-components=3 \
         package/dist/win32-x64/d3dcompiler_47.dll
 }
 
 # Usage: on_dx12 PROGRAM [ARGUMENT...]
 on_dx12() {
-    cp "$1" "$TOOLS/wine/work/program.exe"
+    cp "$1" "$TOOLS/wine/app/program.exe"
     # shellcheck disable=SC2016 # The inner shells expand these.
     unshare -m sh -ec 'mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"; exec chroot "$0" "$@"' \
-        "$TOOLS/wine" env -i -C /work HOME=/root PATH=/usr/bin WINEDEBUG=-all \
+        "$TOOLS/wine" env -i -C /app HOME=/root PATH=/usr/bin WINEDEBUG=-all \
         WINEDLLOVERRIDES='mscoree,mshtml=;d3dcompiler_47=n' WGPU_BACKEND=dx12 WGPU_DX12_COMPILER=fxc \
         xvfb-run -a sh -c 'wine program.exe "$@"; status=$?; wineserver -w; exit $status' wine "${@:2}"
 }

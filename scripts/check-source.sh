@@ -18,9 +18,10 @@ check_lint() {
 }
 
 # Every combination builds, and the library alone stays clear of the program's and VME's crates.
+# The lint check has both features, and the program has `image` alone.
 check_features() {
     local features
-    for features in "" image opencl image,opencl; do
+    for features in "" opencl; do
         cargo clippy --locked -p mvflow --no-default-features --features "$features" -- -D warnings
     done
     cargo clippy --locked -p mvflow-cli -- -D warnings
