@@ -44,7 +44,8 @@ check_gl() {
 # Only Chromium's compiler rejects a barrier in non-uniform control flow.
 check_chromium() {
     use_python_tools
-    cargo run --locked -p mvflow-shaders --example write_variants "$scratch/variants"
+    cargo build --locked --workspace --all-features --example write_variants
+    "$TARGET/debug/examples/write_variants" "$scratch/variants"
     scripts/browser.py compile "$scratch/variants"
 }
 

@@ -49,9 +49,8 @@ check_install() {
 check_users() {
     local program
     unpack
-    cp -r tests/users "$scratch/"
-    cp Cargo.lock "$scratch/users/"
-    env -C "$scratch/users" cargo clippy --quiet -- -D warnings
+    mkdir "$scratch/users"
+    tar -xmzf "$CARGO_TARGET_DIR/package/mvflow-users-0.0.0.crate" -C "$scratch/users" --strip-components=1
     for program in tests/users/src/bin/*.rs; do
         env -C "$scratch/users" cargo run --quiet --bin "$(basename "$program" .rs)"
     done

@@ -8,7 +8,6 @@ source "$(dirname "$0")/lib.sh"
 
 check_format() {
     cargo fmt --all --check
-    rustfmt --edition 2024 --check tests/users/src/{.,bin}/*.rs
 }
 
 check_lint() {

@@ -41,10 +41,11 @@ install_packages() {
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}" >&2
-    # One unreachable source fails the update, though it may hold none of these packages.
-    as_root apt-get update -qq >&2 || true
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
+    # Under a lock, since scripts may run side by side. One unreachable source fails the update, though
+    # it may hold none of these packages.
+    # shellcheck disable=SC2016 # The inner shell expands this.
+    as_root env DEBIAN_FRONTEND=noninteractive flock /etc/apt sh -c 'apt-get update -qq
+        apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@"' sh "${missing[@]}" >&2
 }
 
 # Puts the Python packages of scripts/requirements.txt on PATH, in an environment of their own.

@@ -1,6 +1,6 @@
 //! Memory over a long stream. A binary of its own, so that no other test's allocations count.
 
-use mvflow::{BlockStreamSettings, Size};
+use mvflow::{BlockStreamSettings, SearchSettings, SearchWindow, Size};
 use mvflow_tests::{gpu, noise, recorder};
 
 /// What Linux says that this process holds. A software adapter's memory is part of it.
@@ -25,8 +25,10 @@ fn gpu_bytes() -> u64 {
 fn a_hundred_thousand_frames_leave_memory_flat() {
     let size = Size::new(16, 16);
     let frames = [noise(size, 1), noise(size, 2)];
+    // The search with the fewest dispatches, since they are what takes the time.
+    let search = SearchSettings::exhaustive(SearchWindow::INTEL_2);
     let mut stream = gpu()
-        .block_stream(size, &BlockStreamSettings::default())
+        .block_stream(size, &BlockStreamSettings::new(search))
         .unwrap();
     let mut last = None;
     let mut feed = |count: usize| {

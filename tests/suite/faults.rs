@@ -1,6 +1,6 @@
 //! Devices that fail, streams that are misused, and threads that share a device.
 
-use mvflow::gpu::{DeviceOptions, Recorder};
+use mvflow::gpu::{DeviceOptions, Recorder, wgpu};
 use mvflow::{
     BlockStreamSettings, Context, CornerSettings, Error, FrameBlocks, Image, PlaneBuf, Point,
     PyramidSettings, SearchSettings, Size, Stream, TrackSettings,
@@ -163,6 +163,10 @@ fn eight_threads_on_one_device_each_get_their_solo_result() {
         )
     };
     let [solo, shared] = both().map(|context| context.pyramid(&frame(0)).unwrap());
+    if mvflow_tests::recorder().device().adapter_info().backend == wgpu::Backend::Gl {
+        // Compiling there can hold wgpu's one context for longer than other threads will wait.
+        work(gpu(), &shared, 0);
+    }
     std::thread::scope(|scope| {
         for thread in 0..8 {
             let (shared, expected) = (&shared, work(cpu(), &solo, thread));

@@ -173,17 +173,21 @@ fn pyramids_serve_any_window_and_equal_fresh_ones() {
 fn threads_on_one_device_get_their_solo_results() {
     let points = scattered(SIZE, 0.0, 30, &mut fastrand::Rng::with_seed(7));
     let a = moved(0.0, 0.0);
+    let jobs = [(11, 1.5), (21, -2.25)].map(|(side, shift)| {
+        let (b, settings) = (
+            moved(shift, 1.0),
+            classic(|settings| settings.window = square(side)),
+        );
+        (track(&a, &b, &points, &settings), b, settings)
+    });
     for context in both() {
         std::thread::scope(|scope| {
-            for (side, shift) in [(11, 1.5), (21, -2.25)] {
-                let (a, b, points) = (&a, moved(shift, 1.0), &points);
-                let settings = classic(|settings| settings.window = square(side));
-                let solo = cpu().track_points(a, &b, points, &settings).unwrap();
-                scope.spawn(move || {
+            for (solo, b, settings) in &jobs {
+                scope.spawn(|| {
                     for _ in 0..10 {
                         assert_eq!(
-                            context.track_points(a, &b, points, &settings).unwrap(),
-                            solo
+                            context.track_points(&a, &*b, &points, settings).unwrap(),
+                            *solo
                         );
                     }
                 });
