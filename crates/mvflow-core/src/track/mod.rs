@@ -30,7 +30,8 @@ pub struct TrackSettings {
     /// The patch around each point that is matched: 3 to 63 pixels a side, odd or even.
     pub window: Size,
     /// The coarsest pyramid level used; 0 is the frame itself. Each level doubles the motion that
-    /// can be followed. Levels no larger than the window are left out.
+    /// can be followed. Levels no larger than the window are left out. The robust method uses
+    /// them only for points with a guess: the others start from its block search.
     pub max_level: u32,
     /// The most steps on one level, from 0 to [`MAX_ITERATIONS`](Self::MAX_ITERATIONS).
     pub iterations: u32,
