@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod corners;
 mod device;
 mod error;
+pub mod frame;
 pub mod limits;
 mod plane;
 pub mod pyramid;

@@ -91,9 +91,9 @@ pub const fn grey_from_rgb([red, green, blue]: [u8; 3]) -> u8 {
     ((77 * red as u32 + 150 * green as u32 + 29 * blue as u32 + 128) >> 8) as u8
 }
 
-/// Checks that `length` values hold `size.height` rows of `row` values, `stride` apart.
+/// Checks that `length` values hold `rows` rows of `row` values, `stride` apart.
 /// The last row needs no padding.
-pub(crate) fn check_rows(length: usize, size: Size, row: usize, stride: usize) -> Result<()> {
+pub(crate) fn check_rows(length: usize, rows: usize, row: usize, stride: usize) -> Result<()> {
     if stride < row {
         return Err(Error::invalid(
             "stride",
@@ -102,7 +102,7 @@ pub(crate) fn check_rows(length: usize, size: Size, row: usize, stride: usize) -
         ));
     }
     let needed = (stride as u64)
-        .saturating_mul(u64::from(size.height - 1))
+        .saturating_mul(rows as u64 - 1)
         .saturating_add(row as u64);
     if (length as u64) < needed {
         return Err(Error::ShortBuffer {
@@ -132,7 +132,12 @@ impl<'a> Plane<'a> {
     /// Views rows that start `stride` bytes apart. The last row needs no padding.
     pub fn with_stride(pixels: &'a [u8], size: Size, stride: usize) -> Result<Self> {
         size.validate_frame()?;
-        check_rows(pixels.len(), size, size.width as usize, stride)?;
+        check_rows(
+            pixels.len(),
+            size.height as usize,
+            size.width as usize,
+            stride,
+        )?;
         Ok(Self {
             pixels,
             size,
@@ -165,6 +170,10 @@ impl<'a> Plane<'a> {
     /// All the pixels as one slice, if the rows have no padding.
     pub fn as_contiguous(&self) -> Option<&'a [u8]> {
         (self.stride == self.size.width as usize).then(|| &self.pixels[..self.size.area()])
+    }
+
+    pub(crate) fn pixels_and_stride(&self) -> (&'a [u8], usize) {
+        (self.pixels, self.stride)
     }
 
     /// Copies the pixels.
@@ -207,32 +216,6 @@ impl PlaneBuf {
         Ok(Self { pixels, size })
     }
 
-    /// Converts an image to grey: deep samples shift right to 8 bits, colour goes through
-    /// [`grey_from_rgb`], and alpha is ignored.
-    #[cfg(feature = "image")]
-    pub fn from_image(image: &image::DynamicImage) -> Result<Self> {
-        use image::DynamicImage as Image;
-
-        let size = Size::new(image.width(), image.height());
-        size.validate_frame()?;
-        let channels = usize::from(image.color().channel_count());
-        let deep = |sample: u16| (sample >> 8) as u8;
-        let mut pixels = match image {
-            Image::ImageLuma16(samples) => to_grey(samples, channels, deep),
-            Image::ImageLumaA16(samples) => to_grey(samples, channels, deep),
-            Image::ImageRgb16(samples) => to_grey(samples, channels, deep),
-            Image::ImageRgba16(samples) => to_grey(samples, channels, deep),
-            Image::ImageLuma8(_)
-            | Image::ImageLumaA8(_)
-            | Image::ImageRgb8(_)
-            | Image::ImageRgba8(_) => to_grey(image.as_bytes(), channels, |sample| sample),
-            _ => to_grey(&image.to_rgb16(), 3, deep),
-        };
-        // An `ImageBuffer` may hold more samples than its size needs.
-        pixels.truncate(size.area());
-        Self::new(pixels, size)
-    }
-
     /// Width and height in pixels.
     #[inline]
     pub fn size(&self) -> Size {
@@ -270,15 +253,4 @@ impl fmt::Debug for PlaneBuf {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "PlaneBuf({})", self.size)
     }
-}
-
-#[cfg(feature = "image")]
-fn to_grey<T: Copy>(samples: &[T], channels: usize, narrow: impl Fn(T) -> u8) -> Vec<u8> {
-    let pixels = samples.chunks_exact(channels);
-    if channels < 3 {
-        return pixels.map(|pixel| narrow(pixel[0])).collect();
-    }
-    pixels
-        .map(|pixel| grey_from_rgb([pixel[0], pixel[1], pixel[2]].map(&narrow)))
-        .collect()
 }

@@ -131,7 +131,7 @@ impl<'a, T: Sample> Image<'a, T> {
     pub fn with_stride(samples: &'a [T], size: Size, channels: u32, stride: usize) -> Result<Self> {
         check_rows(
             samples.len(),
-            size,
+            size.height as usize,
             checked_row_length(size, channels)?,
             stride,
         )?;
