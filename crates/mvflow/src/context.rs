@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use mvflow_core::{Backend, DeviceInfo, DeviceKind, Error, Result};
 
+use crate::device::{self as gpu, Recorder};
 use crate::engine::{Engine, GpuEngine, lock};
-use crate::gpu::{self, Recorder};
 
 /// An open device, on which every blocking call and stream runs.
 ///

@@ -127,6 +127,14 @@ impl<'a> IntoFrame<'a> for Plane<'a> {
     }
 }
 
+impl<'a> IntoFrame<'a> for mvflow_core::frame::Frame<'a> {
+    fn into_frame(self) -> Result<Frame<'a>> {
+        let converted = || CpuPyramid::owning(self.to_grey());
+        let pyramid = self.as_grey().map_or_else(converted, CpuPyramid::new);
+        Ok(Frame(Source::Pixels(Box::new(pyramid))))
+    }
+}
+
 impl<'a> IntoFrame<'a> for &Plane<'a> {
     fn into_frame(self) -> Result<Frame<'a>> {
         (*self).into_frame()

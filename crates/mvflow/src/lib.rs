@@ -58,9 +58,11 @@
 mod analysis;
 mod context;
 mod corners;
+mod device;
 mod engine;
 mod frame;
 pub mod gpu;
+mod motion;
 mod reduce;
 mod search;
 mod self_test;
@@ -72,6 +74,7 @@ pub use analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
 pub use context::{Context, devices};
 pub use corners::{Corner, CornerSettings};
 pub use frame::{IntoFrame, Pyramid};
+pub use mvflow_core::frame::{Frame, FrameFormat, GreyRange, PixelLayout};
 pub use mvflow_core::pyramid::{Border, Image, ImageBuf, PyramidSettings, Sample};
 pub use mvflow_core::{
     Backend, DeviceInfo, DeviceKind, Error, Plane, PlaneBuf, Point, Result, Size, grey_from_rgb,

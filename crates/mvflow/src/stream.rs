@@ -9,7 +9,7 @@ use mvflow_core::{Error, Point, Result, Size};
 use mvflow_cpu::pyramid::Pyramid as CpuPyramid;
 
 use crate::engine::{Batch, Downloads, GpuEngine, Slot, cannot_block, is_fatal};
-use crate::{IntoFrame, gpu};
+use crate::{IntoFrame, device as gpu};
 
 /// Frames that stay in flight after a push. Two keep the GPU busy while the host copies the next;
 /// more only add latency and staging memory.

@@ -1,13 +1,17 @@
 //! Scene cuts and camera motion, blocking and streaming.
 
+mod plan;
+
+pub use plan::AnalysisPlan;
+
 use mvflow_core::analysis::Survey;
 pub use mvflow_core::analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
 use mvflow_core::{Result, Size};
 use mvflow_cpu::pyramid::Pyramid as CpuPyramid;
 
+use crate::device as gpu;
 use crate::engine::{Batch, Downloads, Engine, vme_lacks};
 use crate::frame::frame_pair;
-use crate::gpu::{self, AnalysisPlan};
 use crate::stream::{GpuJob, Step};
 use crate::{Context, IntoFrame, Stream};
 

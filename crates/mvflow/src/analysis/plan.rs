@@ -4,8 +4,8 @@ use mvflow_core::analysis::{Analysis, AnalysisSettings, Survey};
 use mvflow_core::{Plane, Result, Size};
 use mvflow_shaders::track::TrackRecord;
 
-use super::{Commands, Pyramid, Recorder, TrackPlan, level_layout};
-use crate::track::decode_track;
+use crate::device::{Commands, Pyramid, Recorder, level_layout};
+use crate::track::{TrackPlan, decode_track};
 
 /// Measures what an [`Analysis`] of two [`Pyramid`]s needs.
 ///

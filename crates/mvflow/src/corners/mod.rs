@@ -1,13 +1,18 @@
 //! Corner detection, blocking and streaming.
 
+mod plan;
+
+pub use plan::CornerPlan;
+pub(crate) use plan::Occupants;
+
 use mvflow_core::corners::CornerRules;
 pub use mvflow_core::corners::{Corner, CornerSettings};
 use mvflow_core::{Point, Result, Size};
 use mvflow_cpu::corners::detect;
 
+use crate::device as gpu;
 use crate::engine::{Batch, Downloads, Engine, vme_lacks};
 use crate::frame::Frame;
-use crate::gpu::{self, CornerPlan};
 use crate::stream::{GpuJob, Step};
 use crate::{Context, IntoFrame, Stream};
 

@@ -7,7 +7,7 @@ use mvflow_shaders::corners::{
     SELECT_STEPS, SORT_ROUNDS, TABLE_STEP, THREADS, TILE_HEIGHT, TILE_WIDTH,
 };
 
-use super::{Commands, Kernel, Pyramid, Recorder, level_layout};
+use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout};
 
 const _: () = assert!(MAX_GRID == CornerSettings::MAX_GRID);
 
@@ -24,7 +24,7 @@ const MAX_OCCUPY_GROUPS: u32 = 4096;
 /// | 8 n | `array<u32, n>` | Scores, 18,727,200 times [`Corner::score`](crate::Corner::score), then 0 |
 /// | 12 n | `u32` | The number of corners |
 ///
-/// So the buffer can go straight to a [`TrackPlan`](super::TrackPlan) for `n` points.
+/// So the buffer can go straight to a [`TrackPlan`](crate::gpu::TrackPlan) for `n` points.
 ///
 /// ```
 /// use mvflow::gpu::{self, CornerPlan, Pyramid, Recorder};
@@ -56,7 +56,7 @@ pub struct CornerPlan {
 
 /// Track records, whose tracked points new corners must leave room for.
 #[derive(Debug)]
-pub(super) struct Occupants {
+pub(crate) struct Occupants {
     tracks: wgpu::Buffer,
     occupy: Kernel,
     groups: u32,
@@ -121,7 +121,7 @@ impl CornerPlan {
     }
 
     /// Readies the first `count` records of `tracks` for [`encode_choice`](Self::encode_choice).
-    pub(super) fn occupants(
+    pub(crate) fn occupants(
         &self,
         recorder: &Recorder,
         tracks: &wgpu::Buffer,
@@ -141,7 +141,7 @@ impl CornerPlan {
     }
 
     /// The first half of the work, which does not depend on live points.
-    pub(super) fn encode_score(
+    pub(crate) fn encode_score(
         &self,
         commands: &mut Commands<'_>,
         frame: &Pyramid,
@@ -164,7 +164,7 @@ impl CornerPlan {
     }
 
     /// The second half.
-    pub(super) fn encode_choice(
+    pub(crate) fn encode_choice(
         &self,
         commands: &mut Commands<'_>,
         occupants: Option<&Occupants>,

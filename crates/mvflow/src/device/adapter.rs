@@ -144,7 +144,7 @@ async fn open(adapter: &wgpu::Adapter, options: &DeviceOptions) -> Result<Record
 /// future, so the lock is never held across an await.
 fn one_at_a_time<F>(start: impl FnOnce() -> F) -> F {
     static SET_UP: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _turn = crate::engine::lock(&SET_UP);
+    let _turn = super::lock(&SET_UP);
     start()
 }
 

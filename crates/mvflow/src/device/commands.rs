@@ -58,27 +58,29 @@ impl<'a> Commands<'a> {
         buffers: &[&wgpu::Buffer],
         [across, down]: [u32; 2],
     ) -> Result<()> {
-        let group = kernel.bind(texture, buffers)?;
-        let pass = self.pass.get_or_insert_with(|| {
-            let timestamp_writes = self.timestamps.as_mut().map(|timestamps| {
-                *timestamps.written += 2;
-                wgpu::ComputePassTimestampWrites {
-                    query_set: timestamps.queries,
-                    beginning_of_pass_write_index: Some(*timestamps.written - 2),
-                    end_of_pass_write_index: Some(*timestamps.written - 1),
-                }
+        for (slice, rows) in kernel.slices(down) {
+            let group = kernel.bind(slice, texture, buffers)?;
+            let pass = self.pass.get_or_insert_with(|| {
+                let timestamp_writes = self.timestamps.as_mut().map(|timestamps| {
+                    *timestamps.written += 2;
+                    wgpu::ComputePassTimestampWrites {
+                        query_set: timestamps.queries,
+                        beginning_of_pass_write_index: Some(*timestamps.written - 2),
+                        end_of_pass_write_index: Some(*timestamps.written - 1),
+                    }
+                });
+                let descriptor = wgpu::ComputePassDescriptor {
+                    label: Some("mvflow"),
+                    timestamp_writes,
+                };
+                self.encoder
+                    .begin_compute_pass(&descriptor)
+                    .forget_lifetime()
             });
-            let descriptor = wgpu::ComputePassDescriptor {
-                label: Some("mvflow"),
-                timestamp_writes,
-            };
-            self.encoder
-                .begin_compute_pass(&descriptor)
-                .forget_lifetime()
-        });
-        pass.set_pipeline(kernel.pipeline());
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(across, down, 1);
+            pass.set_pipeline(kernel.pipeline());
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(across, rows, 1);
+        }
         Ok(())
     }
 

@@ -5,8 +5,8 @@ use mvflow_shaders::Shader;
 use mvflow_shaders::pyramid::{self as shaders, LOAD_SIDE, LoadBufferParams, LoadTextureParams};
 use wgpu::TextureFormat as Format;
 
+use super::lock;
 use super::{Commands, Kernel, Pyramid, level_layout};
-use crate::engine::lock;
 
 /// The kernel of a pyramid's last load, beside its parameters. Most pyramids are always loaded alike.
 #[derive(Debug, Default)]

@@ -1,21 +1,11 @@
-//! A compiled shader with its parameters, and the bind groups that it has been used with.
+//! Compiling a shader.
 
-use std::sync::Mutex;
-
-use mvflow_core::Result;
 use mvflow_shaders::{Binding, Shader};
-
-use super::catch_errors;
-use crate::engine::lock;
-
-/// Bind groups that a kernel remembers: enough for four pyramids paired both ways. Each keeps its
-/// buffers alive, so more would hold on to pyramids that the caller has dropped.
-const REMEMBERED_GROUPS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Pipeline {
-    pipeline: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
+    pub(super) pipeline: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
 }
 
 impl Pipeline {
@@ -90,75 +80,4 @@ fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
     // SAFETY: the one check dropped guards against endless loops. Only our own shaders come here,
     // and each of their loops runs to a constant, a validated setting or a buffer's capacity.
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
-}
-
-#[derive(Debug)]
-struct Remembered {
-    texture: Option<wgpu::TextureView>,
-    buffers: Vec<wgpu::Buffer>,
-    group: wgpu::BindGroup,
-}
-
-/// A pipeline with fixed parameters, so that recording it needs no write through the queue.
-#[derive(Debug)]
-pub(crate) struct Kernel {
-    device: wgpu::Device,
-    pipeline: Pipeline,
-    params: wgpu::Buffer,
-    /// Oldest first.
-    remembered: Mutex<Vec<Remembered>>,
-}
-
-impl Kernel {
-    pub(super) fn new(device: &wgpu::Device, pipeline: Pipeline, params: wgpu::Buffer) -> Self {
-        Self {
-            device: device.clone(),
-            pipeline,
-            params,
-            remembered: Mutex::default(),
-        }
-    }
-
-    pub(super) fn pipeline(&self) -> &wgpu::ComputePipeline {
-        &self.pipeline.pipeline
-    }
-
-    /// The group of the parameters, then the texture if any, then the buffers.
-    pub(super) fn bind(
-        &self,
-        texture: Option<&wgpu::TextureView>,
-        buffers: &[&wgpu::Buffer],
-    ) -> Result<wgpu::BindGroup> {
-        let mut remembered = lock(&self.remembered);
-        let same = |old: &&Remembered| {
-            old.texture.as_ref() == texture && old.buffers.iter().eq(buffers.iter().copied())
-        };
-        if let Some(old) = remembered.iter().find(same) {
-            return Ok(old.group.clone());
-        }
-        let resources = [self.params.as_entire_binding()]
-            .into_iter()
-            .chain(texture.map(wgpu::BindingResource::TextureView))
-            .chain(buffers.iter().map(|buffer| buffer.as_entire_binding()));
-        let entries: Vec<_> = (0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let descriptor = wgpu::BindGroupDescriptor {
-            label: Some("mvflow"),
-            layout: &self.pipeline.layout,
-            entries: &entries,
-        };
-        let group = catch_errors(&self.device, || self.device.create_bind_group(&descriptor))?;
-        if remembered.len() == REMEMBERED_GROUPS {
-            remembered.remove(0);
-        }
-        let buffers = buffers.iter().map(|&buffer| buffer.clone()).collect();
-        remembered.push(Remembered {
-            texture: texture.cloned(),
-            buffers,
-            group: group.clone(),
-        });
-        Ok(group)
-    }
 }

@@ -4,21 +4,26 @@ use std::collections::HashMap;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::task::{self, Poll, Waker};
+use std::time::Duration;
 
 use mvflow_core::{Backend, Error, Result};
 use mvflow_shaders::Shader;
 use wgpu::BufferUsages as Usages;
 
-use super::kernel::{Kernel, Pipeline};
-use crate::engine::lock;
+use super::kernel::{Kernel, rows_per_slice};
+use super::lock;
+use super::pipeline::Pipeline;
 
 /// Makes pyramids and plans on one device. Clones share their compiled pipelines.
 #[derive(Clone, Debug)]
 pub struct Recorder {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pipelines: Arc<Mutex<HashMap<Shader, Pipeline>>>,
+    pipelines: Arc<Mutex<HashMap<Shader, PipelineEntry>>>,
 }
+
+/// Empty until the shader has compiled, and locked while it does.
+type PipelineEntry = Arc<Mutex<Option<Pipeline>>>;
 
 impl Recorder {
     /// Works on `device`, which needs the compute limits of [`wgpu::Limits::downlevel_defaults`]
@@ -42,19 +47,57 @@ impl Recorder {
         &self.queue
     }
 
-    /// `shader` with its parameters fixed. The first use of a shader compiles it.
+    /// `shader` with its parameters fixed, for dispatches whose time grows only with the frame's
+    /// pixels. The first use of a shader compiles it.
     pub(crate) fn kernel(&self, shader: Shader, params: &impl bytemuck::Pod) -> Result<Kernel> {
-        let uniform = self.filled(shader.name, bytemuck::bytes_of(params), Usages::UNIFORM)?;
-        let mut pipelines = lock(&self.pipelines);
-        let pipeline = match pipelines.get(&shader) {
-            Some(pipeline) => pipeline.clone(),
+        let uniform = self.uniform(&shader, params)?;
+        Ok(Kernel::new(
+            &self.device,
+            self.pipeline(shader)?,
+            vec![uniform],
+            u32::MAX,
+        ))
+    }
+
+    /// A kernel whose dispatch of up to `most_groups` may be too long for a slow GPU, and then runs
+    /// as several slices of rows. `group_time` is as for [`Kernel::taking`].
+    ///
+    /// `params` makes a slice's parameters from its first row, which the shader must add to its
+    /// `workgroup_id.y`. Work of a usual size is one slice.
+    #[allow(dead_code, reason = "the searches and the tracker are about to use it")]
+    pub(crate) fn sliced_kernel<P: bytemuck::Pod>(
+        &self,
+        shader: Shader,
+        most_groups: [u32; 2],
+        group_time: Duration,
+        params: impl Fn(u32) -> P,
+    ) -> Result<Kernel> {
+        let [across, down] = most_groups;
+        let rows = rows_per_slice(group_time.saturating_mul(across));
+        let uniforms = (0..down.max(1))
+            .step_by(rows as usize)
+            .map(|first_row| self.uniform(&shader, &params(first_row)))
+            .collect::<Result<_>>()?;
+        Ok(Kernel::new(&self.device, self.pipeline(shader)?, uniforms, rows).taking(group_time))
+    }
+
+    fn uniform(&self, shader: &Shader, params: &impl bytemuck::Pod) -> Result<wgpu::Buffer> {
+        self.filled(shader.name, bytemuck::bytes_of(params), Usages::UNIFORM)
+    }
+
+    /// Only threads that need the same shader wait for each other.
+    fn pipeline(&self, shader: Shader) -> Result<Pipeline> {
+        let entry = Arc::clone(lock(&self.pipelines).entry(shader.clone()).or_default());
+        let mut compiled = lock(&entry);
+        match &*compiled {
+            Some(pipeline) => Ok(pipeline.clone()),
             None => {
-                let pipeline =
-                    catch_errors(&self.device, || Pipeline::compile(&self.device, &shader))?;
-                pipelines.entry(shader).or_insert(pipeline).clone()
+                let compile = || Pipeline::compile(&self.device, &shader);
+                Ok(compiled
+                    .insert(catch_errors(&self.device, compile)?)
+                    .clone())
             }
-        };
-        Ok(Kernel::new(&self.device, pipeline, uniform))
+        }
     }
 
     /// A zeroed storage buffer of at least `bytes`, which can be copied from and to.
@@ -70,7 +113,7 @@ impl Recorder {
     }
 
     /// A buffer that starts out with `contents`.
-    pub(super) fn filled(
+    pub(crate) fn filled(
         &self,
         label: &'static str,
         contents: &[u8],

@@ -5,7 +5,7 @@ use std::ops::Range;
 use mvflow_core::{Plane, Result};
 use wgpu::BufferUsages as Usages;
 
-use crate::gpu::{Commands, Pyramid, Recorder, level_layout, lost};
+use crate::device::{Commands, Pyramid, Recorder, level_layout, lost};
 
 /// One submit while it is being recorded.
 pub(crate) struct Batch<'a> {

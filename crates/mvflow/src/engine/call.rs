@@ -9,8 +9,8 @@ use mvflow_core::limits::MAX_REDUCTIONS;
 use mvflow_core::{Result, Size};
 
 use super::{Batch, Downloads, GpuEngine, Slot, cannot_block, is_fatal, lock};
+use crate::device::{Pyramid, Recorder};
 use crate::frame::{Frame, foreign_pyramid};
-use crate::gpu::{Pyramid, Recorder};
 
 /// Plans that a workspace keeps. More would spare a caller who cycles through many settings the
 /// set-up, and hold their buffers meanwhile.

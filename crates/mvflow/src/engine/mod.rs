@@ -7,8 +7,8 @@ mod batch;
 mod call;
 mod slot;
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use mvflow_core::search::BlockSearch;
@@ -18,7 +18,8 @@ pub(crate) use batch::Batch;
 pub(crate) use call::Resident;
 pub(crate) use slot::{Downloads, Slot, cannot_block, is_fatal};
 
-use crate::gpu::{Pyramid, Recorder};
+pub(crate) use crate::device::lock;
+use crate::device::{Pyramid, Recorder};
 
 /// What runs a context's work.
 pub(crate) enum Engine {
@@ -62,9 +63,4 @@ impl GpuEngine {
             last_time: Mutex::default(),
         }
     }
-}
-
-/// Our locks guard caches, which a panic elsewhere leaves whole.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

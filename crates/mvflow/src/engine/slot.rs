@@ -11,7 +11,7 @@ use mvflow_core::{Backend, Error, Result};
 use wgpu::BufferUsages as Usages;
 
 use super::{Batch, GpuEngine, lock};
-use crate::gpu::{Commands, Timestamps, catch_errors, lost};
+use crate::device::{Commands, Timestamps, catch_errors, lost};
 
 /// Two for each compute pass of a batch.
 const MAX_TIMESTAMPS: u32 = 32;

@@ -8,7 +8,7 @@ use mvflow_shaders::motion::{
     SUBPEL_TILE, TILE,
 };
 
-use super::{Commands, Kernel, Pyramid, Recorder, level_layout};
+use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout};
 
 /// Finds each of two frames' blocks in the other, as [`mvflow_cpu::motion::estimate`] does.
 ///

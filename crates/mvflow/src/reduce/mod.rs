@@ -1,14 +1,17 @@
 //! The Gaussian pyramid as a result in its own right.
 
+mod plan;
+
 use std::sync::Arc;
 
 use mvflow_core::limits::MAX_REDUCTIONS;
 use mvflow_core::pyramid::{Border, Image, ImageBuf, PyramidSettings, Sample};
 use mvflow_core::{PlaneBuf, Result, Size, check_range};
 
+use crate::device::level_layout;
 use crate::engine::{Downloads, Engine, GpuEngine, vme_lacks};
-use crate::gpu::{Reduction, level_layout};
 use crate::{Context, IntoFrame};
+use plan::Reduction;
 
 impl Context {
     /// The Gaussian reductions of an image, the largest first.

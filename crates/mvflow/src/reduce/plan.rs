@@ -4,7 +4,7 @@ use mvflow_core::pyramid::PyramidSettings;
 use mvflow_core::{Result, Size};
 use mvflow_shaders::pyramid::{self as shaders, LOAD_SIDE, ReduceParams};
 
-use super::{Commands, Kernel, Recorder};
+use crate::device::{Commands, Kernel, Recorder};
 
 /// One level, whose rows start on whole words.
 pub(crate) struct ImageLevel {

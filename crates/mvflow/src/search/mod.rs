@@ -1,6 +1,9 @@
 //! Block search and motion compensation as blocking calls.
 
+mod plan;
 mod stream;
+
+pub use plan::{CompensationPlan, SearchPlan};
 
 use mvflow_core::{DeviceInfo, Plane, PlaneBuf, Result};
 use mvflow_cpu::search::{self as twin, Guide};
@@ -13,8 +16,8 @@ pub use mvflow_core::search::{
 
 use crate::engine::{Engine, vme_lacks};
 use crate::frame::frame_pair;
-use crate::gpu::{CompensationPlan, Guidance, SearchPlan};
 use crate::{Context, IntoFrame};
+use plan::Guidance;
 
 impl Context {
     /// Cuts `source` into blocks, and finds where each one is in `reference`.

@@ -10,8 +10,9 @@ use mvflow_core::{Plane, Result, Size};
 use mvflow_cpu::pyramid::Pyramid as CpuPyramid;
 use mvflow_cpu::search::{self as twin, Guide};
 
+use super::plan::{Guidance, SearchPlan};
+use crate::device as gpu;
 use crate::engine::{Batch, Downloads, Engine};
-use crate::gpu::{self, Guidance, SearchPlan};
 use crate::stream::{GpuJob, Step};
 use crate::{Context, Stream};
 

@@ -1,5 +1,9 @@
 //! Blocking calls that follow points from one frame to another.
 
+mod plan;
+
+pub use plan::TrackPlan;
+
 use std::sync::Arc;
 
 use mvflow_core::limits::MAX_POINTS;
@@ -10,7 +14,6 @@ use mvflow_shaders::track::TrackRecord;
 
 use crate::engine::{Engine, GpuEngine, vme_lacks};
 use crate::frame::{Frame, frame_pair};
-use crate::gpu::TrackPlan;
 use crate::{Context, IntoFrame};
 
 /// Plans hold a power of two of points, and at least this many, so that a caller whose count varies

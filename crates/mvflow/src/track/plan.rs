@@ -8,9 +8,10 @@ use mvflow_shaders::track::{
     self as shaders, POINTS_PER_GATHER, TrackParams, TrackRecord, Variant,
 };
 
-use super::{
-    Commands, Kernel, MotionPlan, Pyramid, Recorder, check_storage, level_layout, linear_groups,
+use crate::device::{
+    Commands, Kernel, Pyramid, Recorder, check_storage, level_layout, linear_groups,
 };
+use crate::motion::MotionPlan;
 
 /// Tracks the points in a buffer from one [`Pyramid`] to another.
 ///

@@ -1,5 +1,10 @@
 //! Following points through a video.
 
+mod plan;
+
+pub use plan::VideoTrackPlan;
+use plan::guess_bytes;
+
 use std::collections::HashSet;
 
 use mvflow_core::limits::MAX_POINTS;
@@ -9,8 +14,8 @@ use mvflow_core::{Error, Point, Result, Size, check_range};
 use mvflow_cpu::video_track::VideoTracker;
 use mvflow_shaders::video_track::{GuessRecord, HEADER_BYTES, VideoTrackRecord};
 
+use crate::device::{self as gpu, Recorder};
 use crate::engine::{Batch, Downloads, Engine, vme_lacks};
-use crate::gpu::{self, Recorder, VideoTrackPlan, guess_bytes};
 use crate::stream::{GpuJob, Step};
 use crate::track::decode_track;
 use crate::{Context, IntoFrame, Stream};
@@ -132,7 +137,7 @@ fn check_distinct(guesses: &[(u64, Point)]) -> Result<()> {
 struct VideoTrackJob {
     recorder: Recorder,
     plan: VideoTrackPlan,
-    guesses: gpu::wgpu::Buffer,
+    guesses: wgpu::Buffer,
 }
 
 impl GpuJob<FrameTracks> for VideoTrackJob {

@@ -10,10 +10,9 @@ use mvflow_shaders::video_track::{
 };
 use wgpu::BufferUsages as Usages;
 
-use super::corners::Occupants;
-use super::{
-    Commands, CornerPlan, Kernel, Pyramid, Recorder, TrackPlan, check_storage, linear_groups,
-};
+use crate::corners::{CornerPlan, Occupants};
+use crate::device::{Commands, Kernel, Pyramid, Recorder, check_storage, linear_groups};
+use crate::track::TrackPlan;
 
 /// Follows points through a video, as [`Context::track_stream`](crate::Context::track_stream) does.
 ///

@@ -4,7 +4,7 @@ use mvflow_core::search::BlockSize;
 use mvflow_core::{Error, Result, Size};
 use mvflow_shaders::search::{self as shaders, CompensateParams, GROUP_TILES};
 
-use crate::gpu::{Commands, Kernel, Pyramid, Recorder, check_storage, level_layout};
+use crate::device::{Commands, Kernel, Pyramid, Recorder, check_storage, level_layout};
 
 /// Predicts frames of one size from a reference and vectors.
 #[derive(Debug)]

@@ -12,8 +12,9 @@ use mvflow_shaders::search::{self as shaders, FieldLayout, GROUP_TILES, SearchPa
 pub use compensate::CompensationPlan;
 pub(crate) use params::Guidance;
 
-use super::{Commands, Kernel, MotionPlan, Pyramid, Recorder};
+use crate::device::{Commands, Kernel, Pyramid, Recorder};
 use crate::engine::{Batch, Downloads};
+use crate::motion::MotionPlan;
 use params::{Shelf, layer_params, metric_of};
 use passes::Passes;
 

@@ -5,7 +5,7 @@ use mvflow_core::search::schedule::{Kernel, Layer, MAX_PREDICTOR, Pass, QUADRANT
 use mvflow_core::search::{Metric, SearchSettings, SearchWindow, Shape, VectorCost};
 use mvflow_shaders::search::{self as shaders, FORBIDDEN, FieldLayout, SearchParams};
 
-use crate::gpu::level_layout;
+use crate::device::level_layout;
 
 /// Which vectors from outside a search it starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

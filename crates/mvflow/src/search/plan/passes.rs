@@ -6,7 +6,7 @@ use mvflow_core::{Result, Size};
 use mvflow_shaders::search::{self as shaders, DIAMOND_BLOCKS, FieldLayout, SearchParams};
 
 use super::params::{Guidance, Shelf, metric_of, pass_params};
-use crate::gpu::{Commands, Kernel, Pyramid, Recorder};
+use crate::device::{Commands, Kernel, Pyramid, Recorder};
 
 #[derive(Debug)]
 pub(super) struct Passes {
