@@ -3,6 +3,7 @@
 mod analysis;
 mod corners;
 mod faults;
+mod golden;
 mod pyramid;
 mod recording;
 mod search;
