@@ -5,6 +5,7 @@
 //! count of each region, and then the parts that [`CornerParams`] locates.
 
 use crate::Binding::{Read, Write};
+use crate::common::{MIRROR, THREAD_SET, TRACKED};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
 use crate::{Binding, Shader};
@@ -103,7 +104,6 @@ shared_struct! {
     }
 }
 
-pub(crate) const THREAD_SET: &str = include_str!("../wgsl/corners/thread_set.wgsl");
 const PREFIX_SUM: &str = include_str!("../wgsl/corners/prefix_sum.wgsl");
 
 /// Scores the pixels and finds the local maxima. Binds the frame, mask, squares and scratch.
@@ -111,7 +111,7 @@ pub fn score() -> Shader {
     kernel(
         "corner_score",
         &[("TILE_WIDTH", TILE_WIDTH), ("TILE_HEIGHT", TILE_HEIGHT)],
-        &[include_str!("../wgsl/corners/score.wgsl")],
+        &[MIRROR, include_str!("../wgsl/corners/score.wgsl")],
         &[Read, Read, Write, Write],
     )
 }
@@ -123,7 +123,7 @@ pub fn occupy() -> Shader {
         &[
             ("PATCH_ROWS", PATCH_ROWS),
             ("POINTS_PER_GROUP", POINTS_PER_GROUP),
-            ("TRACKED", 0),
+            TRACKED,
         ],
         &[include_str!("../wgsl/corners/occupy.wgsl")],
         &[Read, Write],

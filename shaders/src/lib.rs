@@ -6,6 +6,7 @@
 //!
 //! It is a part of `mvflow`; depend on that instead.
 
+mod common;
 pub mod corners;
 pub mod motion;
 pub mod pyramid;
@@ -22,7 +23,8 @@ pub use shared::{Field, Layout, WgslType};
 /// Its shader numbers a workgroup `id.y * GROUPS_PER_ROW + id.x`, and ignores those past the end.
 pub const GROUPS_PER_ROW: u32 = 256;
 
-/// Every shader, with the constants that take it down each of its paths.
+/// Every variant of every shader that settings can reach. The checks with other platforms' compilers
+/// take theirs from this list.
 pub fn variants() -> Vec<Shader> {
     [
         pyramid::variants(),

@@ -5,6 +5,7 @@
 
 use crate::Binding::{self, Read, Write};
 use crate::Shader;
+use crate::common::{REALIGN, VECTOR};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
 
@@ -160,6 +161,7 @@ pub fn subpel() -> Shader {
     pass("motion_subpel", &constants, &files, &[Read, Read])
 }
 
+const FIELD: &str = include_str!("../wgsl/motion/field.wgsl");
 const CODES: &str = include_str!("../wgsl/motion/codes.wgsl");
 
 /// A shader that works on the fields, with what it needs besides.
@@ -177,7 +179,7 @@ fn pass(
         ]
         .concat(),
         structs: vec![MotionParams::LAYOUT],
-        files: [&[include_str!("../wgsl/motion/field.wgsl")], files].concat(),
+        files: [&[REALIGN, VECTOR, FIELD], files].concat(),
         bindings: [&[Write], bindings].concat(),
     }
 }

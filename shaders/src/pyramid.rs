@@ -1,5 +1,6 @@
 //! The shaders that load and reduce frames, and how a pyramid lies in its buffer.
 
+use crate::common::{PACKED_DOT, REALIGN};
 use crate::shared::shared_struct;
 use crate::{Binding, Shader, WgslType};
 
@@ -104,7 +105,7 @@ pub fn pyramid() -> Shader {
         name: "pyramid",
         constants: vec![("TILE_WORDS", TILE_WORDS), ("TILE_ROWS", TILE_ROWS)],
         structs: vec![Level::LAYOUT, PyramidParams::LAYOUT],
-        files: vec![include_str!("../wgsl/pyramid/pyramid.wgsl")],
+        files: vec![PACKED_DOT, include_str!("../wgsl/pyramid/pyramid.wgsl")],
         bindings: vec![Binding::Write],
     }
 }
@@ -126,7 +127,7 @@ pub fn load_buffer() -> Shader {
         name: "load_buffer",
         constants: vec![("LOAD_SIDE", LOAD_SIDE)],
         structs: vec![Level::LAYOUT, LoadBufferParams::LAYOUT],
-        files: vec![include_str!("../wgsl/pyramid/load_buffer.wgsl")],
+        files: vec![REALIGN, include_str!("../wgsl/pyramid/load_buffer.wgsl")],
         bindings: vec![Binding::Read, Binding::Write],
     }
 }

@@ -1,5 +1,6 @@
 //! The shaders of block search and motion compensation.
 
+use crate::common::{PACKED_DOT, REALIGN, VECTOR};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
 use crate::{Binding, Shader};
@@ -125,6 +126,9 @@ fn search_shader(
         Metric::Haar => include_str!("../wgsl/search/haar.wgsl"),
     };
     let common = [
+        PACKED_DOT,
+        REALIGN,
+        VECTOR,
         PIXELS,
         include_str!("../wgsl/search/blocks.wgsl"),
         metric_file,
@@ -235,6 +239,8 @@ pub fn compensate() -> Shader {
         constants: vec![("GROUP_TILES", GROUP_TILES)],
         structs: vec![Level::LAYOUT, CompensateParams::LAYOUT],
         files: vec![
+            REALIGN,
+            VECTOR,
             PIXELS,
             INTERPOLATE,
             include_str!("../wgsl/search/compensate.wgsl"),
@@ -247,7 +253,8 @@ pub(crate) fn variants() -> Vec<Shader> {
     let mut variants = vec![compensate()];
     for metric in [Metric::Sad, Metric::Haar] {
         for side in [4, 8, 16] {
-            variants.extend([diamond(metric, side), exhaustive(metric, side, side == 4)]);
+            variants.push(diamond(metric, side));
+            variants.extend([true, false].map(|small| exhaustive(metric, side, small)));
         }
         variants.extend([true, false].map(|small| partition(metric, small)));
         variants.extend([4, 2, 1].map(|step| refine(metric, step)));

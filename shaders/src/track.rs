@@ -1,5 +1,13 @@
 //! The point tracker's shaders, and the layout of their results.
 
+use std::collections::BTreeMap;
+
+use mvflow_core::track::TrackSettings;
+use mvflow_core::track::fixed::SEED_BLOCK;
+
+use crate::common::{
+    INCONSISTENT, MIRROR, OUT_OF_FRAME, PACKED_DOT, REALIGN, TEXTURELESS, TRACKED, VECTOR,
+};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
 use crate::{Binding, GROUPS_PER_ROW, Shader};
@@ -21,7 +29,7 @@ shared_struct! {
         position: [f32; 2],
         /// The mean absolute difference between its windows, in grey levels; 0 if it was lost.
         error: f32,
-        /// 0 tracked, 1 out of frame, 2 textureless, 3 inconsistent.
+        /// The number of a [`TrackStatus`](mvflow_core::track::TrackStatus).
         status: u32,
     }
 }
@@ -88,7 +96,7 @@ pub fn exposure(variant: Variant, block: u32) -> Shader {
     shader.constants.push(("BLOCK", block));
     shader
         .files
-        .push(include_str!("../wgsl/track/exposure.wgsl"));
+        .extend([VECTOR, include_str!("../wgsl/track/exposure.wgsl")]);
     shader
 }
 
@@ -115,9 +123,16 @@ fn follow(name: &'static str, variant: Variant) -> Shader {
             ("ROWS", rows),
             ("WAYS", 1 + u32::from(variant.round_trip)),
             ("GROUPS_PER_ROW", GROUPS_PER_ROW),
+            TRACKED,
+            OUT_OF_FRAME,
+            TEXTURELESS,
+            INCONSISTENT,
         ],
         structs: vec![Level::LAYOUT, TrackParams::LAYOUT],
         files: vec![
+            MIRROR,
+            PACKED_DOT,
+            REALIGN,
             include_str!("../wgsl/track/position.wgsl"),
             include_str!("../wgsl/track/sum.wgsl"),
             include_str!("../wgsl/track/solver.wgsl"),
@@ -129,15 +144,15 @@ fn follow(name: &'static str, variant: Variant) -> Shader {
 }
 
 pub(crate) fn variants() -> Vec<Shader> {
-    let variant = |side, round_trip| Variant {
-        window: [side; 2],
-        round_trip,
-    };
-    vec![
-        lucas_kanade(variant(21, false)),
-        lucas_kanade(variant(63, true)),
-        exposure(variant(3, false), 8),
-        exposure(variant(11, true), 8),
-        gather_points(),
-    ]
+    let sides = || 3..=TrackSettings::MAX_WINDOW;
+    let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
+    let by_tiling: BTreeMap<_, _> = windows.map(|window| (tiling(window), window)).collect();
+    let mut variants = vec![gather_points()];
+    for window in by_tiling.into_values() {
+        for round_trip in [false, true] {
+            let variant = Variant { window, round_trip };
+            variants.extend([lucas_kanade(variant), exposure(variant, SEED_BLOCK.side())]);
+        }
+    }
+    variants
 }

@@ -2,7 +2,8 @@
 //! [`renew`] after it and the corner detector.
 
 use crate::Binding::{Read, Write};
-use crate::corners::{NAN_BITS, THREAD_SET, THREADS};
+use crate::common::{THREAD_SET, TRACKED};
+use crate::corners::{NAN_BITS, THREADS};
 use crate::shared::shared_struct;
 use crate::{GROUPS_PER_ROW, Shader};
 
@@ -82,7 +83,7 @@ pub fn renew() -> Shader {
             ("THREADS", THREADS),
             ("NAN_BITS", NAN_BITS),
             ("SET_COUNT", 1),
-            ("TRACKED", 0),
+            TRACKED,
         ],
         structs: vec![VideoTrackParams::LAYOUT, VideoTrackRecord::LAYOUT],
         files: vec![

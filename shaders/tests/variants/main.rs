@@ -1,8 +1,11 @@
 //! Checks every shader variant with naga, which needs no GPU.
 
 mod interface;
+mod reachable;
 mod sources;
 mod translation;
+
+use std::sync::LazyLock;
 
 use mvflow_shaders::Shader;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -30,10 +33,14 @@ fn validate(shader: Shader) -> Result<Validated, String> {
     })
 }
 
-fn validated_variants() -> impl Iterator<Item = Validated> {
-    mvflow_shaders::variants()
-        .into_iter()
-        .map(|shader| validate(shader).unwrap_or_else(|report| panic!("{report}")))
+fn validated_variants() -> &'static [Validated] {
+    static VARIANTS: LazyLock<Vec<Validated>> = LazyLock::new(|| {
+        mvflow_shaders::variants()
+            .into_iter()
+            .map(|shader| validate(shader).unwrap_or_else(|report| panic!("{report}")))
+            .collect()
+    });
+    &VARIANTS
 }
 
 #[test]

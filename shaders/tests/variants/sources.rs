@@ -16,13 +16,17 @@ fn files_under(path: PathBuf) -> Vec<PathBuf> {
         .collect()
 }
 
+fn wgsl_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl")
+}
+
 #[test]
 fn every_wgsl_file_is_part_of_a_variant() {
     let used: HashSet<_> = variants()
         .into_iter()
         .flat_map(|shader| shader.files)
         .collect();
-    let mut files = files_under(Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl"));
+    let mut files = files_under(wgsl_folder());
     files.retain(|path| {
         path.extension()
             .is_some_and(|extension| extension == "wgsl")
@@ -60,4 +64,15 @@ fn padding_is_spelled_out() {
             "{shader}"
         );
     }
+}
+
+/// Called anywhere else, they can give MSL that does not compile: see the wrappers' file.
+#[test]
+fn only_their_wrappers_call_the_packed_dot_products() {
+    let mut callers = files_under(wgsl_folder());
+    callers.retain(|path| {
+        let text = fs::read_to_string(path).unwrap();
+        text.contains("dot4U8Packed") || text.contains("dot4I8Packed")
+    });
+    assert_eq!(callers, [wgsl_folder().join("common/packed_dot.wgsl")]);
 }

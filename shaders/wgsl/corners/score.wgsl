@@ -21,12 +21,6 @@ var<workgroup> gradients: array<i32, COLUMNS * GRADIENT_STRIP * 4u>;
 var<workgroup> scores: array<u32, COLUMNS * SCORE_ROWS>;
 var<workgroup> tile_best: atomic<u32>;
 
-// Reflect101 as far as two pixels out, which is all that a score inside the frame depends on.
-fn mirror(index: i32, length: u32) -> u32 {
-    let last = i32(length) - 1;
-    return u32(max(last - abs(last - abs(index)), 0));
-}
-
 // A row's three pixels weighted -1 0 1, and weighted 1 2 1.
 fn filter_row(columns: vec3<u32>, y: i32) -> vec2<i32> {
     let row = params.frame.offset + mirror(y, params.frame.height) * params.frame.stride;

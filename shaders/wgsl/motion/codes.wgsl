@@ -15,9 +15,9 @@ fn second_words(word: u32) -> vec3<u32> {
     return vec3(second_codes[word], second_codes[word + 1u], second_codes[word + 2u]);
 }
 
-// Drops the first `bytes` of twelve. The product stands for a shift that may be by 32.
+// Drops the first `bytes`, 0 to 3, of twelve.
 fn skip_bytes(words: vec3<u32>, bytes: u32) -> vec3<u32> {
-    return (words >> vec3(8u * bytes)) + vec3(words.yz, 0u) * ((0x80000000u >> (8u * bytes)) << 1u);
+    return vec3(realign(words.x, words.y, bytes), realign(words.y, words.z, bytes), words.z >> (8u * bytes));
 }
 
 // Nine or more codes of each of PATCH_ROWS rows. The choice of frame is outside the loops so that

@@ -4,14 +4,6 @@
 @group(0) @binding(0) var<uniform> params: MotionParams;
 @group(0) @binding(1) var<storage, read_write> fields: array<u32>;
 
-fn pack_vector(vector: vec2<i32>) -> u32 {
-    return (u32(vector.x) & 0xffffu) | (u32(vector.y) << 16u);
-}
-
-fn unpack_vector(word: u32) -> vec2<i32> {
-    return vec2(i32(word << 16u), i32(word)) >> vec2(16u);
-}
-
 fn city_length(vector: vec2<i32>) -> u32 {
     return u32(abs(vector.x) + abs(vector.y));
 }

@@ -13,8 +13,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let row = params.offset + id.y * params.stride;
     let first = row + 4u * id.x;
     let last = row + min(4u * id.x + 3u, level.width - 1u);
-    let shift = 8u * (first & 3u);
-    // Two shifts, because one by 32 would be one by 0.
-    let word = (frame[first >> 2u] >> shift) | ((frame[last >> 2u] << 1u) << (31u - shift));
+    let word = realign(frame[first >> 2u], frame[last >> 2u], first & 3u);
     pyramid[level.offset + id.y * level.stride + id.x] = word;
 }

@@ -68,10 +68,10 @@ fn reduce(source: Region, step: u32, at: vec2<i32>) -> u32 {
         let right = read(source, row, columns.w);
         // The windows of even pixels start in the middle of a word, those of odd ones at its start.
         let across = vec4(
-            dot4U8Packed(left, a.x << 16u) + dot4U8Packed(low, (a.x >> 16u) | (a.y << 16u)),
-            dot4U8Packed(low, b.x) + dot4U8Packed(high, b.y),
-            dot4U8Packed(low, c.x << 16u) + dot4U8Packed(high, (c.x >> 16u) | (c.y << 16u)),
-            dot4U8Packed(high, d.x) + dot4U8Packed(right, d.y),
+            dot_u8(left, a.x << 16u) + dot_u8(low, (a.x >> 16u) | (a.y << 16u)),
+            dot_u8(low, b.x) + dot_u8(high, b.y),
+            dot_u8(low, c.x << 16u) + dot_u8(high, (c.x >> 16u) | (c.y << 16u)),
+            dot_u8(high, d.x) + dot_u8(right, d.y),
         );
         sums += across * select((down.x >> (8u * (i & 3u))) & 0xffu, down.y, i == 4u);
     }

@@ -24,12 +24,6 @@ fn repeat_edge(words: vec4<u32>, column: i32) -> vec4<u32> {
     return (words & vec4(~beyond)) | (edge & vec4(beyond));
 }
 
-// The four pixels that start `skip` bytes, 0 to 3, into `left`. Multiplying stands for a shift
-// that would be of 32 bits when nothing is skipped.
-fn realign(left: vec4<u32>, right: vec4<u32>, skip: u32) -> vec4<u32> {
-    return (left >> vec4(8u * skip)) + right * (256u << (24u - 8u * skip));
-}
-
 // `STRIP` tiles side by side, from pixel `x` of four rows.
 fn reference_strip(x: i32, rows: vec4<i32>) -> array<vec4<u32>, STRIP> {
     let starts = row_starts(rows);
@@ -46,16 +40,7 @@ fn reference_strip(x: i32, rows: vec4<i32>) -> array<vec4<u32>, STRIP> {
     }
     var tiles: array<vec4<u32>, STRIP>;
     for (var i = 0u; i < STRIP; i++) {
-        tiles[i] = realign(words[i], words[i + 1u], u32(x & 3));
+        tiles[i] = realign_rows(words[i], words[i + 1u], u32(x & 3));
     }
     return tiles;
-}
-
-fn unpack_vector(word: u32) -> vec2<i32> {
-    return bitcast<vec2<i32>>(vec2(word << 16u, word)) >> vec2(16u);
-}
-
-fn pack_vector(vector: vec2<i32>) -> u32 {
-    let halves = bitcast<vec2<u32>>(vector);
-    return (halves.x & 0xffffu) | (halves.y << 16u);
 }

@@ -17,8 +17,7 @@ fn prepare(tile: vec4<u32>) -> Prepared {
 }
 
 fn dot_tiles(a: vec4<u32>, b: vec4<u32>) -> i32 {
-    return dot4I8Packed(a.x, b.x) + dot4I8Packed(a.y, b.y)
-        + dot4I8Packed(a.z, b.z) + dot4I8Packed(a.w, b.w);
+    return dot_i8(a.x, b.x) + dot_i8(a.y, b.y) + dot_i8(a.z, b.z) + dot_i8(a.w, b.w);
 }
 
 // 64 times the SAD. In each byte, ceil(a / 2) + 127 - floor(b / 2) never carries, and reaches 128

@@ -114,7 +114,7 @@ fn load_pane(corner: vec2<i32>, size: vec2<u32>, thread: u32) {
         let start = corner + vec2<i32>(place);
         let strip = reference_strip(start.x, start.y + vec4(0, 1, 2, 3));
         for (var skip = 0u; skip < 4u; skip++) {
-            let rows = realign(strip[0], strip[1], skip);
+            let rows = realign_rows(strip[0], strip[1], skip);
             let at = place.y * PITCH + place.x + skip;
             pixels[at] = rows.x;
             pixels[at + PITCH] = rows.y;

@@ -35,8 +35,7 @@ fn block_vector(point: vec2<i32>, way: u32) -> vec2<i32> {
     let block = vec2<u32>(nearest(point)) / BLOCK;
     let columns = (params.levels[0].width + BLOCK - 1u) / BLOCK;
     let first = select(params.fields.x, params.fields.y, way == 1u);
-    let vector = bitcast<i32>(fields[first + block.y * columns + block.x]);
-    return (vec2(vector << 16u, vector) >> vec2(16u)) * (ONE / 4);
+    return unpack_vector(fields[first + block.y * columns + block.x]) * (ONE / 4);
 }
 
 fn axis_weights(indices: vec4<u32>, side: u32) -> vec4<i32> {

@@ -7,11 +7,6 @@
 // The bits of each TrackRecord.
 @group(0) @binding(4) var<storage, read_write> tracks: array<vec4<u32>>;
 
-const TRACKED = 0u;
-const OUT_OF_FRAME = 1u;
-const TEXTURELESS = 2u;
-const INCONSISTENT = 3u;
-
 struct Leg {
     end: vec2<i32>,
     status: u32,

@@ -24,7 +24,7 @@ fn gradient_products() -> vec3<i32> {
         let by_y_high = dot_each(gradients[row], gradients[row].z);
         high += vec3(by_x_high.x, by_y_high.z, by_x_high.z);
         middle += vec3(by_x_high.y, by_y_low.z, by_x_high.w + by_y_high.y);
-        low += vec3(dot4I8Packed(gradients[row].y, gradients[row].y), by_y_low.wy);
+        low += vec3(dot_i8(gradients[row].y, gradients[row].y), by_y_low.wy);
     }
     return 65536 * high + vec3(512, 512, 256) * middle + low;
 }

@@ -30,12 +30,6 @@ fn prepare_lane(index: u32) {
     prepare_sums();
 }
 
-// Mirrors about the edge pixels, once: beyond a whole length from the frame, an edge repeats.
-fn mirror(index: i32, length: u32) -> u32 {
-    let last = i32(length) - 1;
-    return u32(max(last - abs(last - abs(index)), 0));
-}
-
 // A row with 1 in one column.
 fn byte_at(column: u32) -> vec2<u32> {
     return select(vec2(1u, 0u), vec2(0u, 1u), column >= 4u) << vec2(8u * (column & 3u));
@@ -54,18 +48,17 @@ fn load_rows(in_target: bool, level: Level, corner: vec2<i32>) -> Rows {
     let ends = min(mirror(first.x, level.width), mirror(last, level.width));
     let left = select(ends, 0u, (first.x < 0) & (last > 0));
 
-    let shift = 8u * (left & 3u);
-    // Multiplying shifts the next word in, and gives zero where a shift by 32 would not.
-    let carry = 2u << (31u - shift);
+    let skip = left & 3u;
     let start = level.offset + left / 4u;
     var rows: Rows;
     for (var row = 0; row < count; row++) {
         let index = start + mirror(first.y + row, level.height) * level.stride;
         let middle = word(in_target, index + 1u);
-        rows[row] = vec2((word(in_target, index) >> shift) + middle * carry, middle >> shift);
+        var right = 0u;
         if !in_target {
-            rows[row].y += word(in_target, index + 2u) * carry;
+            right = word(in_target, index + 2u);
         }
+        rows[row] = vec2(realign(word(in_target, index), middle, skip), realign(middle, right, skip));
     }
     if is_mirrored {
         var loaded = rows;
@@ -74,7 +67,7 @@ fn load_rows(in_target: bool, level: Level, corner: vec2<i32>) -> Rows {
         for (var column = 0u; column < min(u32(width), params.window.x + 4u); column++) {
             let taps = byte_at(mirror(first.x + i32(column), level.width) - left);
             for (var row = 0; row < count; row++) {
-                let pixel = dot4U8Packed(loaded[row].x, taps.x) + dot4U8Packed(loaded[row].y, taps.y);
+                let pixel = dot_u8(loaded[row].x, taps.x) + dot_u8(loaded[row].y, taps.y);
                 rows[row] += byte_at(column) * pixel;
             }
         }
@@ -99,20 +92,20 @@ fn quad(row: vec2<u32>, column: u32) -> u32 {
 // Filters a row with packed taps, at each of the tile's four columns.
 fn filter_row(row: vec2<u32>, taps: u32) -> vec4<i32> {
     return vec4<i32>(vec4(
-        dot4U8Packed(row.x, taps),
-        dot4U8Packed(quad(row, 1u), taps),
-        dot4U8Packed(quad(row, 2u), taps),
-        dot4U8Packed(quad(row, 3u), taps),
+        dot_u8(row.x, taps),
+        dot_u8(quad(row, 1u), taps),
+        dot_u8(quad(row, 2u), taps),
+        dot_u8(quad(row, 3u), taps),
     ));
 }
 
 // The same for signed taps that sum to zero, and so do not see the pixels' change of sign.
 fn difference_row(row: vec2<u32>, taps: u32) -> vec4<i32> {
     return vec4(
-        dot4I8Packed(row.x ^ SIGN_BITS, taps),
-        dot4I8Packed(quad(row, 1u) ^ SIGN_BITS, taps),
-        dot4I8Packed(quad(row, 2u) ^ SIGN_BITS, taps),
-        dot4I8Packed(quad(row, 3u) ^ SIGN_BITS, taps),
+        dot_i8(row.x ^ SIGN_BITS, taps),
+        dot_i8(quad(row, 1u) ^ SIGN_BITS, taps),
+        dot_i8(quad(row, 2u) ^ SIGN_BITS, taps),
+        dot_i8(quad(row, 3u) ^ SIGN_BITS, taps),
     );
 }
 
@@ -175,10 +168,10 @@ fn packed(row: Gradients) -> vec4<u32> {
 
 fn dot_each(words: vec4<u32>, other: u32) -> vec4<i32> {
     return vec4(
-        dot4I8Packed(words.x, other),
-        dot4I8Packed(words.y, other),
-        dot4I8Packed(words.z, other),
-        dot4I8Packed(words.w, other),
+        dot_i8(words.x, other),
+        dot_i8(words.y, other),
+        dot_i8(words.z, other),
+        dot_i8(words.w, other),
     );
 }
 

@@ -1,0 +1,22 @@
+//! The WGSL files and constants that several kernels use. None of these files reads a binding.
+
+use mvflow_core::track::TrackStatus;
+
+/// `mirror`.
+pub(crate) const MIRROR: &str = include_str!("../wgsl/common/mirror.wgsl");
+/// `dot_u8` and `dot_i8`.
+pub(crate) const PACKED_DOT: &str = include_str!("../wgsl/common/packed_dot.wgsl");
+/// `realign` and `realign_rows`.
+pub(crate) const REALIGN: &str = include_str!("../wgsl/common/realign.wgsl");
+/// Sets of threads. It needs the constant `SET_COUNT`.
+pub(crate) const THREAD_SET: &str = include_str!("../wgsl/common/thread_set.wgsl");
+/// `pack_vector` and `unpack_vector`.
+pub(crate) const VECTOR: &str = include_str!("../wgsl/common/vector.wgsl");
+
+/// A shader's constant, with its name in WGSL.
+type Constant = (&'static str, u32);
+
+pub(crate) const TRACKED: Constant = ("TRACKED", TrackStatus::Tracked as u32);
+pub(crate) const OUT_OF_FRAME: Constant = ("OUT_OF_FRAME", TrackStatus::OutOfFrame as u32);
+pub(crate) const TEXTURELESS: Constant = ("TEXTURELESS", TrackStatus::Textureless as u32);
+pub(crate) const INCONSISTENT: Constant = ("INCONSISTENT", TrackStatus::Inconsistent as u32);

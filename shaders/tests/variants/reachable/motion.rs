@@ -1,0 +1,15 @@
+//! The variants of the true-motion search, by the stages that settings schedule.
+
+use mvflow_core::search::SearchSettings;
+use mvflow_cpu::motion::schedule::stages;
+use mvflow_shaders::motion::propagate;
+
+use super::assert_listed;
+use super::search::{FRAMES, modes_of};
+
+#[test]
+fn every_valid_search_has_its_variants() {
+    let modes = modes_of(SearchSettings::motion());
+    let stages = (modes.iter()).flat_map(|mode| FRAMES.map(|frame| stages(frame, mode)));
+    assert_listed(stages.flatten().map(|stage| propagate(stage.window())));
+}

@@ -1,0 +1,24 @@
+//! The tracker's variants, by window, method and round trip.
+
+use mvflow_core::Size;
+use mvflow_core::track::TrackSettings;
+use mvflow_core::track::fixed::SEED_BLOCK;
+use mvflow_shaders::track::{Variant, exposure, lucas_kanade};
+
+use super::assert_listed;
+
+#[test]
+fn every_valid_window_has_its_variants() {
+    let is_valid = |&[width, height]: &[u32; 2]| {
+        let mut settings = TrackSettings::default();
+        settings.window = Size::new(width, height);
+        settings.validate().is_ok()
+    };
+    let sides = || 0..=2 * TrackSettings::MAX_WINDOW;
+    let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
+    let variants = (windows.filter(is_valid))
+        .flat_map(|window| [false, true].map(|round_trip| Variant { window, round_trip }));
+    assert_listed(
+        variants.flat_map(|variant| [lucas_kanade(variant), exposure(variant, SEED_BLOCK.side())]),
+    );
+}
