@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks, from x86-64 Debian, the targets that take too long for every CI run: see docs/platforms.md.
-# It needs root (for Wine's chroot), micromamba and npm, and keeps its tools in target/platforms.
+# It needs root (for Wine's chroot) and micromamba, and keeps its tools in target/platforms.
 #
 # Usage: scripts/check-platforms.sh [dx12] [macos] [browser] [msrv] [workflow]    (default: all)
 # shellcheck source=scripts/lib.sh
@@ -29,16 +29,14 @@ cross() {
 }
 
 # Debian 12's Wine 8 computes wrong results, so Wine comes from Debian 13. Wine's own FXC lacks
-# barriers, so that is Microsoft's, as Dawn's npm package ships it.
+# barriers, so that is Microsoft's.
 prepare_wine() {
     [[ -e $TOOLS/wine/app/d3dcompiler_47.dll ]] && return
     rm -rf "$TOOLS/wine"
     mmdebstrap --quiet --variant=apt --include=wine,wine64,mesa-vulkan-drivers,libvulkan1,xvfb,xauth \
         trixie "$TOOLS/wine"
     mkdir "$TOOLS/wine/app"
-    npm pack --silent --pack-destination "$scratch" webgpu@0.6.2
-    tar -xzf "$scratch/webgpu-0.6.2.tgz" -C "$TOOLS/wine/app" --strip-components=3 \
-        package/dist/win32-x64/d3dcompiler_47.dll
+    fetch_microsoft_compilers "$TOOLS/wine/app"
 }
 
 # Usage: on_dx12 PROGRAM [ARGUMENT...]

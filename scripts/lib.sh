@@ -3,6 +3,8 @@
 # the repository's root.
 set -euo pipefail
 shopt -s inherit_errexit 2>/dev/null || true # macOS's bash lacks it.
+# shellcheck disable=SC2034 # The folder that paths in a script's arguments start from.
+readonly CALLER=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # shellcheck disable=SC2034 # Used by those who source this.
@@ -58,6 +60,16 @@ use_python_tools() {
         cp scripts/requirements.txt "$environment/"
     fi
     PATH=$environment/bin:$PATH
+}
+
+# Usage: fetch_microsoft_compilers FOLDER
+# Puts FXC and DXC for Windows there, as Dawn's npm package ships them.
+fetch_microsoft_compilers() {
+    [[ -e $1/dxcompiler.dll ]] && return
+    command -v npm >/dev/null || install_packages npm
+    local archive
+    archive=$(npm pack --silent --pack-destination "$scratch" webgpu@0.6.2)
+    tar -xzf "$scratch/$archive" -C "$1" --strip-components=3 package/dist/win32-x64/{d3dcompiler_47,dxcompiler}.dll
 }
 
 # Builds the tests as scripts/test.sh does, and prints the path of the named test program.

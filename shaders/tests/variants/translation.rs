@@ -1,58 +1,57 @@
-//! Every variant translates for Vulkan, Metal and DX12, at the oldest version that would run it.
+//! Every variant translates for Vulkan, Metal and DX12, with the options that wgpu uses.
+//! `scripts/check-shaders.sh` goes on to compile the results.
 
-use naga::back::{hlsl, msl, spv};
+#[path = "../../examples/translate/targets.rs"]
+mod targets;
 
-use crate::validated_variants;
+use targets::{MSL_VERSIONS, SHADER_MODELS, Vulkan, to_hlsl, to_msl, to_spirv};
+
+use crate::{Validated, validated_variants};
 
 #[test]
 fn every_variant_translates_to_spirv() {
-    for variant in validated_variants() {
-        let shader = &variant.shader;
-        let options = spv::Options {
-            lang_version: (1, 0),
-            ..Default::default()
-        };
-        let words = spv::write_vec(&variant.module, &variant.info, &options, None)
-            .unwrap_or_else(|error| panic!("{shader}: {error}"));
-        assert_eq!(words[0], 0x0723_0203, "{shader}: SPIR-V's magic number");
+    for Validated {
+        shader,
+        module,
+        info,
+    } in validated_variants()
+    {
+        for driver in [Vulkan::Oldest, Vulkan::Current] {
+            let words = to_spirv(module, info, driver)
+                .unwrap_or_else(|error| panic!("{shader}, {driver:?}: {error}"));
+            assert_eq!(words[0], 0x0723_0203, "{shader}: SPIR-V's magic number");
+        }
     }
 }
 
 #[test]
 fn every_variant_translates_to_msl() {
-    for variant in validated_variants() {
-        let shader = &variant.shader;
-        let options = msl::Options {
-            lang_version: (2, 0),
-            ..Default::default()
-        };
-        let (text, translated) = msl::write_string(
-            &variant.module,
-            &variant.info,
-            &options,
-            &Default::default(),
-        )
-        .unwrap_or_else(|error| panic!("{shader}: {error}"));
-        let entry = translated.entry_point_names[0].as_ref();
-        let entry = entry.unwrap_or_else(|error| panic!("{shader}: {error}"));
-        assert!(text.contains(&format!("kernel void {entry}(")), "{shader}");
+    for Validated {
+        shader,
+        module,
+        info,
+    } in validated_variants()
+    {
+        for version in MSL_VERSIONS {
+            let text = to_msl(module, info, version)
+                .unwrap_or_else(|error| panic!("{shader}, {version:?}: {error}"));
+            assert!(text.contains("kernel void main_("), "{shader}");
+        }
     }
 }
 
 #[test]
 fn every_variant_translates_to_hlsl() {
-    for variant in validated_variants() {
-        let shader = &variant.shader;
-        let options = hlsl::Options {
-            shader_model: hlsl::ShaderModel::V5_1,
-            ..Default::default()
-        };
-        let mut text = String::new();
-        let translated = hlsl::Writer::new(&mut text, &options, &Default::default())
-            .write(&variant.module, &variant.info, None)
-            .unwrap_or_else(|error| panic!("{shader}: {error}"));
-        let entry = translated.entry_point_names[0].as_ref();
-        let entry = entry.unwrap_or_else(|error| panic!("{shader}: {error}"));
-        assert!(text.contains(&format!("void {entry}(")), "{shader}");
+    for Validated {
+        shader,
+        module,
+        info,
+    } in validated_variants()
+    {
+        for model in SHADER_MODELS {
+            let text = to_hlsl(module, info, model)
+                .unwrap_or_else(|error| panic!("{shader}, {model:?}: {error}"));
+            assert!(text.contains("void main("), "{shader}");
+        }
     }
 }
