@@ -47,6 +47,7 @@ Payload intel_sub_group_avc_ime_set_single_reference(short2 centre, uchar window
 {
     payload.job.centre = convert_int2(centre);
     payload.job.radius = WINDOW_RADIUS[window];
+    payload.job.spirals = true;
     return payload;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     int2 corner; // Of the macroblock.
     int2 centre; // Of the window, in whole pixels.
     int2 radius;
+    int spirals;   // Whether the search starts in the middle of the window, and not at its corner.
     int forbidden; // Bit n forbids shape n.
     int step;      // The finest step of refinement, in quarter pixels.
     int haar;
@@ -149,17 +150,39 @@ NOT_INLINED int score(const Job *job, const Patches *patches, int2 corner, int s
     return sum;
 }
 
-// The best whole-pixel vector of one part. The first in reading order wins a tie.
-NOT_INLINED Found search_part(const Job *job, const Patches *patches, int2 corner, int shape)
+// Tries a rectangle of offsets in reading order, counted from the window's corner. The first wins a tie.
+NOT_INLINED Found search_offsets(const Job *job, const Patches *patches, int2 corner, int shape,
+                                 int2 first, int2 size, Found best)
 {
-    Found best = {.score = INT_MAX};
-    for (int y = -job->radius.y; y < job->radius.y; y++) {
-        for (int x = -job->radius.x; x < job->radius.x; x++) {
-            const int2 vector = 4 * (job->centre + (int2)(x, y));
+    for (int y = first.y; y < first.y + size.y; y++) {
+        for (int x = first.x; x < first.x + size.x; x++) {
+            const int2 vector = 4 * (job->centre - job->radius + (int2)(x, y));
             const int candidate = score(job, patches, corner, shape, vector);
             if (candidate < best.score)
                 best = (Found){.vector = vector, .score = candidate};
         }
+    }
+    return best;
+}
+
+// The best whole-pixel vector of one part. The device-side specification takes search units of 4x4
+// offsets in a spiral from the middle. Its first unit and its sense of turning are guesses.
+NOT_INLINED Found search_part(const Job *job, const Patches *patches, int2 corner, int shape)
+{
+    Found best = {.score = INT_MAX};
+    if (!job->spirals)
+        return search_offsets(job, patches, corner, shape, 0, 2 * job->radius, best);
+
+    const int2 units = job->radius / 2;
+    int2 unit = units / 2, heading = (int2)(1, 0);
+    for (int leg = 0, left = units.x * units.y; left > 0; leg++) {
+        for (int step = 0; step <= leg / 2; step++, unit += heading) {
+            if (all(unit >= 0) && all(unit < units)) {
+                best = search_offsets(job, patches, corner, shape, 4 * unit, 4, best);
+                left--;
+            }
+        }
+        heading = (int2)(-heading.y, heading.x);
     }
     return best;
 }

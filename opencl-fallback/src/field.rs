@@ -52,8 +52,8 @@ pub(crate) fn assemble(
         return Ok(moved);
     }
 
-    // Without a cost, the hardware breaks a tie towards the window's corner. Preferring the centre
-    // wherever it matches as well keeps flat areas still.
+    // Without a cost, the hardware gives a tie to the first offset on its path, which need not be
+    // the centre. Preferring the centre wherever it matches as well keeps flat areas still.
     let quarter_pixels = |&[x, y]: &Offset| MotionVector::new(4 * x as i16, 4 * y as i16);
     let still = field_of(centres.iter().map(quarter_pixels).collect());
     let better = |cell: usize| {

@@ -4,6 +4,7 @@
 //! `cargo test -p mvflow-opencl hardware -- --ignored --nocapture`.
 
 mod open_points;
+mod search_path;
 mod values;
 
 use mvflow_core::Error;

@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::engine::{MACROBLOCK, Match, Pass, positions};
 
 /// One pass over unpadded frames, with every window centred on `centre`.
-fn pass(
+pub(super) fn pass(
     vme: &Vme,
     frames: [&PlaneBuf; 2],
     settings: &SearchSettings,
@@ -28,18 +28,18 @@ fn pass(
     engine.run(&pass).unwrap()
 }
 
-fn whole_macroblocks(window: SearchWindow) -> SearchSettings {
+pub(super) fn whole_macroblocks(window: SearchWindow) -> SearchSettings {
     settings(window, BlockSize::B16, Subpel::Integer)
 }
 
-fn report(vme: &Vme, point: &str, finding: impl std::fmt::Debug) {
+pub(super) fn report(vme: &Vme, point: &str, finding: impl std::fmt::Debug) {
     println!(
         "{} ({:?}): {point}: {finding:?}",
         vme.info.name, vme.interface
     );
 }
 
-fn flat(size: Size, value: u8) -> PlaneBuf {
+pub(super) fn flat(size: Size, value: u8) -> PlaneBuf {
     PlaneBuf::from_fn(size, |_, _| value).unwrap()
 }
 
