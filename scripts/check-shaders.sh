@@ -70,7 +70,7 @@ while [[ ${1:-} == --* ]]; do
     shift 2
 done
 
-install_packages python3
+need_python
 mkdir -p "$TOOLS"
 cargo build --quiet --locked --workspace --all-features --example write_variants --example translate
 if [[ -z $from ]]; then

@@ -50,6 +50,10 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@"' sh "${missing[@]}" >&2
 }
 
+need_python() {
+    command -v python3 >/dev/null || install_packages python3
+}
+
 # Puts the Python packages of scripts/requirements.txt on PATH, in an environment of their own.
 use_python_tools() {
     local environment=$TARGET/python

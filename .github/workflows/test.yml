@@ -32,5 +32,7 @@ jobs:
         run: brew install ffmpeg
       - run: scripts/test.sh
         shell: bash
+      - if: runner.os == 'Linux'
+        run: scripts/check-release.sh && scripts/check-shaders.sh metal
       - if: failure()
         run: cargo run -p mvflow-cli -- selftest --backend wgpu
