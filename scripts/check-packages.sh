@@ -36,13 +36,15 @@ try_program() (
         fail "the installed program missed the pan"
 )
 
+# Verifying would build wgpu again for several of the packages. `install` builds all the published ones.
 check_package() {
-    cargo package --workspace --locked --allow-dirty
+    cargo package --workspace --locked --allow-dirty --no-verify
 }
 
 check_install() {
     unpack
-    env -C "$scratch" cargo install --quiet --debug --force --root "$scratch" --path mvflow-cli
+    env -C "$scratch" cargo install --quiet --debug --force --root "$scratch" --path mvflow-cli \
+        --features opencl
     try_program
 }
 
