@@ -8,6 +8,7 @@
 
 mod common;
 pub mod corners;
+pub mod count_pass;
 pub mod motion;
 pub mod pyramid;
 pub mod search;
@@ -27,6 +28,7 @@ pub const GROUPS_PER_ROW: u32 = 256;
 /// take theirs from this list.
 pub fn variants() -> Vec<Shader> {
     [
+        vec![count_pass::count_pass()],
         pyramid::variants(),
         search::variants(),
         motion::variants(),

@@ -1,5 +1,7 @@
 //! The shaders that load and reduce frames, and how a pyramid lies in its buffer.
 
+use mvflow_core::frame::GAIN_BITS;
+
 use crate::common::{PACKED_DOT, REALIGN};
 use crate::shared::shared_struct;
 use crate::{Binding, Shader, WgslType};
@@ -28,6 +30,8 @@ impl<const N: usize> WgslType for [Level; N] {
     }
 }
 
+const GREY: &str = include_str!("../wgsl/pyramid/grey.wgsl");
+
 /// Reductions in one dispatch of [`pyramid`]. A fourth would more than double the rims' work.
 pub const STEPS_PER_DISPATCH: u32 = 3;
 
@@ -54,30 +58,44 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// The parameters of [`load_texture`].
-    LoadTextureParams {
-        /// Level 0.
-        level: Level,
-        /// Red's share of grey, in 256ths.
-        red: u32,
-        /// Green's share.
-        green: u32,
-        /// Blue's share.
-        blue: u32,
-        /// 1 if loading a texel decodes sRGB, else 0.
-        srgb: u32,
+    /// How stored samples become grey: the fields of [`mvflow_core::frame::GreyMap`].
+    GreyMap {
+        /// The shares of the first three samples, and a fourth that is unused.
+        weights: [u32; 4],
+        /// Samples in a pixel.
+        channels: u32,
+        /// Bytes in a sample.
+        sample_bytes: u32,
+        /// Unused low bits of a stored value.
+        shift: u32,
+        /// The sample that becomes 0.
+        black: u32,
+        /// How far above it lies the sample that becomes 255.
+        span: u32,
+        /// Levels for each step of the sample, with [`GAIN_BITS`] fraction bits.
+        gain: u32,
+        /// What is added before those bits are dropped.
+        rounding: u32,
+        /// 1 if the stored bytes are the grey already, else 0.
+        is_identity: u32,
     }
 }
 
 shared_struct! {
-    /// The parameters of [`load_buffer`].
-    LoadBufferParams {
+    /// The parameters of [`load_texture`] and [`load_buffer`].
+    LoadParams {
         /// Level 0.
         level: Level,
-        /// Bytes before the frame's first row.
+        /// What the frame's samples mean.
+        grey: GreyMap,
+        /// In a buffer, the bytes before the frame's first row.
         offset: u32,
-        /// Bytes from one of its rows to the next.
+        /// In a buffer, the bytes from one row to the next.
         stride: u32,
+        /// In a texture, the stored value that loads as 1.0.
+        largest_texel: u32,
+        /// 1 if loading a texel decodes sRGB, else 0.
+        srgb: u32,
     }
 }
 
@@ -112,23 +130,27 @@ pub fn pyramid() -> Shader {
 
 /// From a texture to level 0.
 pub fn load_texture() -> Shader {
-    Shader {
-        name: "load_texture",
-        constants: vec![("LOAD_SIDE", LOAD_SIDE)],
-        structs: vec![Level::LAYOUT, LoadTextureParams::LAYOUT],
-        files: vec![include_str!("../wgsl/pyramid/load_texture.wgsl")],
-        bindings: vec![Binding::Texture, Binding::Write],
-    }
+    let files = vec![GREY, include_str!("../wgsl/pyramid/load_texture.wgsl")];
+    load("load_texture", files, Binding::Texture)
 }
 
-/// From a buffer of grey rows to level 0.
+/// From a buffer of rows to level 0.
 pub fn load_buffer() -> Shader {
+    let files = vec![
+        REALIGN,
+        GREY,
+        include_str!("../wgsl/pyramid/load_buffer.wgsl"),
+    ];
+    load("load_buffer", files, Binding::Read)
+}
+
+fn load(name: &'static str, files: Vec<&'static str>, source: Binding) -> Shader {
     Shader {
-        name: "load_buffer",
-        constants: vec![("LOAD_SIDE", LOAD_SIDE)],
-        structs: vec![Level::LAYOUT, LoadBufferParams::LAYOUT],
-        files: vec![REALIGN, include_str!("../wgsl/pyramid/load_buffer.wgsl")],
-        bindings: vec![Binding::Read, Binding::Write],
+        name,
+        constants: vec![("LOAD_SIDE", LOAD_SIDE), ("GAIN_BITS", GAIN_BITS)],
+        structs: vec![Level::LAYOUT, GreyMap::LAYOUT, LoadParams::LAYOUT],
+        files,
+        bindings: vec![source, Binding::Write],
     }
 }
 

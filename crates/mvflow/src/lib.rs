@@ -1,7 +1,7 @@
 //! Motion estimation on any GPU, with the same bits everywhere.
 //!
-//! Open a [`Context`] once, and call it with frames: [`Plane`]s over your own bytes at any stride,
-//! or with the feature `image`, that crate's buffers.
+//! Open a [`Context`] once, and call it with frames: grey, YUV or RGB of 8 to 16 bits at any stride,
+//! in host memory or on the GPU. [`IntoFrame`] lists them.
 //!
 //! ```
 //! use mvflow::{Backend, Context, Plane, SearchSettings, Size};
@@ -43,7 +43,7 @@
 //!
 //! - Pixel centres are at whole coordinates, x to the right and y down. What is at p in the first
 //!   frame is at p + v in the second.
-//! - Motion is found on 8-bit grey; [`grey_from_rgb`] is how colour becomes that.
+//! - Motion is found on 8-bit grey; [`FrameFormat`] and [`grey_from_rgb`] say how a frame becomes that.
 //! - Every GPU and the CPU back end give the same bits. The exceptions are `f32` pyramids and
 //!   [`Backend::Vme`].
 //! - Bad input, and anything past the [`limits`], gives an [`Error`] that names the value.
@@ -60,20 +60,19 @@ mod context;
 mod corners;
 mod device;
 mod engine;
-mod frame;
 pub mod gpu;
 mod motion;
 mod reduce;
 mod search;
 mod self_test;
-mod stream;
 mod track;
 mod video_track;
 
 pub use analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
-pub use context::{Context, devices};
+pub use context::{Context, ContextOptions, devices};
 pub use corners::{Corner, CornerSettings};
-pub use frame::{IntoFrame, Pyramid};
+pub use device::PassedOver;
+pub use engine::{IntoFrame, Pyramid, StagingFrame, Stream};
 pub use mvflow_core::frame::{Frame, FrameFormat, GreyRange, PixelLayout};
 pub use mvflow_core::pyramid::{Border, Image, ImageBuf, PyramidSettings, Sample};
 pub use mvflow_core::{
@@ -86,6 +85,5 @@ pub use search::{
     SearchSettings, SearchWindow, Shape, Subpel, VectorCost,
 };
 pub use self_test::{SelfTest, self_test};
-pub use stream::Stream;
 pub use track::{Track, TrackMethod, TrackSettings, TrackStatus};
 pub use video_track::{FrameTracks, TrackStreamSettings, VideoTrack};

@@ -1,10 +1,10 @@
 // Fills a pyramid's level 0 from a texture. A thread writes one word.
 
-@group(0) @binding(0) var<uniform> params: LoadTextureParams;
+@group(0) @binding(0) var<uniform> params: LoadParams;
 @group(0) @binding(1) var frame: texture_2d<f32>;
 @group(0) @binding(2) var<storage, read_write> pyramid: array<u32>;
 
-// The stored bytes of a texel. An sRGB texture is decoded as it is loaded, so encode it again:
+// The stored values of a texel. An sRGB texture is decoded as it is loaded, so encode it again:
 // neighbouring codes lie far further apart than any device's error in either direction.
 fn stored(at: vec2<u32>) -> vec3<u32> {
     var colour = textureLoad(frame, at, 0).rgb;
@@ -12,7 +12,7 @@ fn stored(at: vec2<u32>) -> vec3<u32> {
         let curve = 1.055 * pow(max(colour, vec3(0.003)), vec3(1.0 / 2.4)) - 0.055;
         colour = select(curve, 12.92 * colour, colour <= vec3(0.0031308));
     }
-    return vec3<u32>(colour * 255.0 + 0.5);
+    return vec3<u32>(colour * f32(params.largest_texel) + 0.5);
 }
 
 @compute @workgroup_size(LOAD_SIDE, LOAD_SIDE)
@@ -23,9 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     var word = 0u;
     for (var i = 0u; i < 4u; i++) {
-        let colour = stored(vec2(min(4u * id.x + i, level.width - 1u), id.y));
-        let grey = colour.r * params.red + colour.g * params.green + colour.b * params.blue;
-        word |= ((grey + 128u) >> 8u) << (8u * i);
+        word |= grey_of(stored(vec2(min(4u * id.x + i, level.width - 1u), id.y))) << (8u * i);
     }
     pyramid[level.offset + id.y * level.stride + id.x] = word;
 }

@@ -117,11 +117,18 @@ impl FrameFormat {
         self.bits.div_ceil(8) as usize
     }
 
+    /// The bytes in a row of the first plane.
+    pub const fn row_bytes(self, width: u32) -> usize {
+        width as usize * self.layout.channels() * self.sample_bytes()
+    }
+
     /// The bytes in a row, and the rows, of each plane of a frame of `size`.
     pub fn plane_shapes(self, size: Size) -> impl ExactSizeIterator<Item = (usize, usize)> {
         let shape = |samples: usize, rows: u32| (samples * self.sample_bytes(), rows as usize);
-        let (width, half) = (size.width as usize, size.at_level(1));
-        let first = shape(width * self.layout.channels(), size.height);
+        let (first, half) = (
+            (self.row_bytes(size.width), size.height as usize),
+            size.at_level(1),
+        );
         let (count, chroma) = match self.layout {
             PixelLayout::Yuv420 => (3, shape(half.width as usize, half.height)),
             PixelLayout::Yuv422 => (3, shape(half.width as usize, size.height)),

@@ -117,12 +117,6 @@ impl<'a> Frame<'a> {
         (0..rows).map(move |y| &bytes[y * stride..][..row])
     }
 
-    /// The first plane's bytes, and its stride.
-    #[doc(hidden)]
-    pub fn first_plane(&self) -> (&'a [u8], usize) {
-        self.planes[0]
-    }
-
     /// The grey that motion is found on, if the frame holds it as it is: 8-bit grey or luma.
     pub fn as_grey(&self) -> Option<Plane<'a>> {
         let (bytes, stride) = self.planes[0];

@@ -73,6 +73,6 @@ impl GreyRange {
     /// were shifted to 8 bits and not stretched, as 12-bit samples in a 16-bit file do.
     pub fn loses_detail(self, bits: u32) -> bool {
         let span = u32::from(self.white - self.black);
-        (9..=16).contains(&bits) && span >= FEWEST_LEVELS && span >> (bits - 8) < FEWEST_LEVELS
+        (9..=16).contains(&bits) && span >> (bits - 8) < FEWEST_LEVELS
     }
 }

@@ -5,7 +5,7 @@ use mvflow_core::{Plane, Result, Size};
 use mvflow_shaders::track::TrackRecord;
 
 use crate::device::{Commands, Pyramid, Recorder, level_layout};
-use crate::track::{TrackPlan, decode_track};
+use crate::track::{TrackPlan, decode_tracks};
 
 /// Measures what an [`Analysis`] of two [`Pyramid`]s needs.
 ///
@@ -81,7 +81,7 @@ impl AnalysisPlan {
         let records = records
             .chunks_exact(size_of::<TrackRecord>())
             .map(bytemuck::pod_read_unaligned);
-        let tracks: Vec<_> = records.map(|record| decode_track(&record)).collect();
+        let tracks = decode_tracks(records)?;
         self.survey
             .conclude(&tracks, [thumbnail(first)?, thumbnail(second)?])
     }

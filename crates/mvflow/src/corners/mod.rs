@@ -1,20 +1,18 @@
 //! Corner detection, blocking and streaming.
 
+mod job;
 mod plan;
 
+use mvflow_core::{Result, Size};
+
+pub use mvflow_core::corners::{Corner, CornerSettings};
 pub use plan::CornerPlan;
+
 pub(crate) use plan::Occupants;
 
-use mvflow_core::corners::CornerRules;
-pub use mvflow_core::corners::{Corner, CornerSettings};
-use mvflow_core::{Point, Result, Size};
-use mvflow_cpu::corners::detect;
-
-use crate::device as gpu;
-use crate::engine::{Batch, Downloads, Engine, vme_lacks};
-use crate::frame::Frame;
-use crate::stream::{GpuJob, Step};
-use crate::{Context, IntoFrame, Stream};
+use crate::context::Context;
+use crate::engine::{Frames, IntoFrame, Source, Stream};
+use job::CornerJob;
 
 impl Context {
     /// Finds the Shi-Tomasi corners of a frame, strongest first, as OpenCV's `goodFeaturesToTrack` does.
@@ -34,21 +32,25 @@ impl Context {
         frame: impl IntoFrame<'a>,
         settings: &CornerSettings,
     ) -> Result<Vec<Corner>> {
-        self.detect(&frame.into_frame()?, None, settings)
+        let frame = frame.into_frame()?;
+        self.engine()
+            .call(CornerJob::new(frame.size(), settings)?, [frame], ())
     }
 
     /// Finds corners only where `mask`, which has the frame's size, is not 0. Quality is then relative
     /// to the best score there. A mask that many calls use is best loaded once, as a
-    /// [`Pyramid`](crate::Pyramid).
+    /// [`Pyramid`](crate::Pyramid); give a deep or coloured one [`GreyRange::MASK`](crate::GreyRange::MASK) first.
     pub fn detect_corners_masked<'a, 'b>(
         &self,
         frame: impl IntoFrame<'a>,
         mask: impl IntoFrame<'b>,
         settings: &CornerSettings,
     ) -> Result<Vec<Corner>> {
-        let (frame, mask) = (frame.into_frame()?, mask.into_frame()?);
-        mask.size().check_equals("the mask", frame.size())?;
-        self.detect(&frame, Some(&mask), settings)
+        let frame = frame.into_frame()?;
+        let mask = Source::mask(mask, frame.size())?;
+        let job = CornerJob::new(frame.size(), settings)?;
+        self.engine()
+            .call(job, Frames::from([frame]).with(Some(mask)), ())
     }
 
     /// A stream that finds the corners of each frame by itself. To follow corners from frame to
@@ -58,87 +60,6 @@ impl Context {
         size: Size,
         settings: &CornerSettings,
     ) -> Result<Stream<Vec<Corner>>> {
-        let rules = CornerRules::new(size, settings)?;
-        match self.engine() {
-            Engine::Cpu => Stream::on_host(size, move |step| {
-                Ok(detect(step.current.level(0), None, &rules))
-            }),
-            Engine::Gpu(gpu) => {
-                Stream::on_gpu(gpu, size, CornerPlan::new(&gpu.recorder, size, settings)?)
-            }
-            Engine::Vme(_) => Err(vme_lacks("corner detection")),
-        }
+        self.engine().stream(CornerJob::new(size, settings)?)
     }
-
-    fn detect(
-        &self,
-        frame: &Frame<'_>,
-        mask: Option<&Frame<'_>>,
-        settings: &CornerSettings,
-    ) -> Result<Vec<Corner>> {
-        let size = frame.size();
-        let rules = CornerRules::new(size, settings)?;
-        match self.engine() {
-            Engine::Cpu => Ok(detect(
-                frame.plane()?,
-                mask.map(Frame::plane).transpose()?,
-                &rules,
-            )),
-            Engine::Gpu(gpu) => gpu.call(
-                |call| {
-                    let plan = call.plan((size, *settings), |recorder| {
-                        CornerPlan::new(recorder, size, settings)
-                    })?;
-                    let [frame] = call.pyramids([frame], 0)?;
-                    let mask = mask.map(|mask| call.pyramids([mask], 0)).transpose()?;
-                    submit(
-                        &plan,
-                        call.batch,
-                        &frame,
-                        mask.as_ref().map(|[mask]| &***mask),
-                    )
-                },
-                |(), downloads| Ok(decode(downloads)),
-            ),
-            Engine::Vme(_) => Err(vme_lacks("corner detection")),
-        }
-    }
-}
-
-impl GpuJob<Vec<Corner>> for CornerPlan {
-    fn reductions(&self) -> u32 {
-        0
-    }
-
-    fn record(&mut self, batch: &mut Batch<'_>, step: &Step<'_, gpu::Pyramid>) -> Result<()> {
-        submit(self, batch, step.current, None)
-    }
-
-    fn decode(&mut self, _frame: u64, downloads: &mut Downloads<'_>) -> Result<Vec<Corner>> {
-        Ok(decode(downloads))
-    }
-}
-
-fn submit(
-    plan: &CornerPlan,
-    batch: &mut Batch<'_>,
-    frame: &gpu::Pyramid,
-    mask: Option<&gpu::Pyramid>,
-) -> Result<()> {
-    plan.encode(&mut batch.commands, frame, mask)?;
-    batch.download(plan.results(), 0..plan.result_bytes());
-    Ok(())
-}
-
-fn decode(downloads: &mut Downloads<'_>) -> Vec<Corner> {
-    let words: &[u32] = downloads.next();
-    let capacity = words.len() / 3;
-    let (positions, scores) = words.split_at(2 * capacity);
-    let corners = bytemuck::cast_slice::<_, Point>(positions)
-        .iter()
-        .zip(scores);
-    corners
-        .take(scores[capacity] as usize)
-        .map(|(&position, &score)| Corner::from_integer_score(position, score))
-        .collect()
 }

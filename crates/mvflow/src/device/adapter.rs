@@ -1,10 +1,13 @@
 //! Finding an adapter and opening a device, for callers that bring none.
 
+use std::fmt;
 use std::sync::OnceLock;
 
 use mvflow_core::{Backend, DeviceInfo, DeviceKind, Error, Result};
 
 use super::Recorder;
+
+const NAME_VARIABLE: &str = "WGPU_ADAPTER_NAME";
 
 /// Memory blocks that buffers are cut from. wgpu's default would reserve 192 MB for the first frame.
 const MEMORY_BLOCK_BYTES: std::ops::Range<u64> = (4 << 20)..(8 << 20);
@@ -16,13 +19,32 @@ pub struct DeviceOptions {
     /// Ask for no optional feature and only wgpu's downlevel limits, as the weakest device
     /// offers. The results are the same. The default is whether `MVFLOW_BASELINE` is `1`.
     pub baseline: bool,
+    /// A part of the adapter's name, in any letter case. Without one, `WGPU_ADAPTER_NAME` is taken.
+    pub adapter: Option<String>,
 }
 
 impl Default for DeviceOptions {
     fn default() -> Self {
         Self {
             baseline: std::env::var_os("MVFLOW_BASELINE").is_some_and(|value| value == "1"),
+            adapter: None,
         }
+    }
+}
+
+/// A GPU that [`Backend::Auto`] did not take. Its `Display` is a sentence for users.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// The GPU.
+    pub device: DeviceInfo,
+    /// Why it was not taken.
+    pub reason: String,
+}
+
+impl fmt::Display for PassedOver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} was passed over: {}", self.device, self.reason)
     }
 }
 
@@ -30,9 +52,15 @@ impl Recorder {
     /// Opens the device that [`Backend::Wgpu`] would use, without blocking, as a browser requires.
     ///
     /// That is the fastest kind of adapter that `WGPU_BACKEND` allows and whose name contains
-    /// `WGPU_ADAPTER_NAME`, in any letter case.
+    /// [`adapter`](DeviceOptions::adapter).
     pub async fn open(options: &DeviceOptions) -> Result<Self> {
-        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
+        let (setting, wanted) = match &options.adapter {
+            Some(name) => ("the adapter asked for", name.clone()),
+            None => (
+                NAME_VARIABLE,
+                std::env::var(NAME_VARIABLE).unwrap_or_default(),
+            ),
+        };
         let adapters = adapters().await;
         if let Some(adapter) = adapters.iter().find(|adapter| is_named(adapter, &wanted)) {
             return open(adapter, options).await;
@@ -46,27 +74,48 @@ impl Recorder {
              lavapipe, and check WGPU_BACKEND"
                 .to_owned()
         } else {
-            format!("WGPU_ADAPTER_NAME is {wanted:?}, but the adapters are {names:?}")
+            format!("{setting} is {wanted:?}, but the adapters are {names:?}")
         }))
     }
 }
 
-/// Opens the best hardware adapter that opens, if there is one.
-pub(crate) async fn open_hardware_device() -> Option<Recorder> {
-    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
-    for adapter in adapters().await {
-        if describe(&adapter.get_info()).kind == DeviceKind::Gpu
-            && is_named(&adapter, &wanted)
-            && let Ok(recorder) = open(&adapter, &DeviceOptions::default()).await
-        {
-            return Some(recorder);
-        }
+/// Opens the best hardware adapter that opens, if there is one, and notes those before it.
+pub(crate) async fn open_hardware(passed_over: &mut Vec<PassedOver>) -> Option<Recorder> {
+    let wanted = std::env::var(NAME_VARIABLE).unwrap_or_default();
+    for adapter in all_adapters().await {
+        let device = describe(&adapter.get_info());
+        let reason = if device.kind != DeviceKind::Gpu {
+            continue;
+        } else if !can_compute(&adapter) {
+            "it cannot run compute shaders".to_owned()
+        } else if !is_named(&adapter, &wanted) {
+            format!("{NAME_VARIABLE} is {wanted:?}")
+        } else {
+            match open(&adapter, &DeviceOptions::default()).await {
+                Ok(recorder) => return Some(recorder),
+                Err(Error::Unavailable { reason, .. }) => reason,
+                Err(error) => error.to_string(),
+            }
+        };
+        passed_over.push(PassedOver { device, reason });
     }
     None
 }
 
 /// The adapters that can run the kernels, best first.
 pub(crate) async fn adapters() -> Vec<wgpu::Adapter> {
+    all_adapters()
+        .await
+        .into_iter()
+        .filter(can_compute)
+        .collect()
+}
+
+fn can_compute(adapter: &wgpu::Adapter) -> bool {
+    (adapter.get_downlevel_capabilities().flags).contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
+async fn all_adapters() -> Vec<wgpu::Adapter> {
     // One instance, never dropped: NVIDIA's driver crashes when instances come and go in parallel.
     static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
     let instance = INSTANCE.get_or_init(|| {
@@ -76,12 +125,6 @@ pub(crate) async fn adapters() -> Vec<wgpu::Adapter> {
         wgpu::Instance::new(descriptor.with_env())
     });
     let mut adapters = one_at_a_time(|| instance.enumerate_adapters(wgpu::Backends::all())).await;
-    adapters.retain(|adapter| {
-        adapter
-            .get_downlevel_capabilities()
-            .flags
-            .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
-    });
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         let speed = match info.device_type {
@@ -120,7 +163,11 @@ fn is_named(adapter: &wgpu::Adapter, wanted: &str) -> bool {
 }
 
 async fn open(adapter: &wgpu::Adapter, options: &DeviceOptions) -> Result<Recorder> {
-    let useful = wgpu::Features::TIMESTAMP_QUERY;
+    // No kernel needs these. The formats are for callers who make a decoder's textures on our device.
+    let useful = wgpu::Features::TIMESTAMP_QUERY
+        | wgpu::Features::TEXTURE_FORMAT_NV12
+        | wgpu::Features::TEXTURE_FORMAT_P010
+        | wgpu::Features::TEXTURE_FORMAT_16BIT_NORM;
     let (required_features, required_limits) = if options.baseline {
         (wgpu::Features::empty(), wgpu::Limits::downlevel_defaults())
     } else {

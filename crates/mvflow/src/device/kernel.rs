@@ -31,7 +31,6 @@ pub(crate) struct Kernel {
     pipeline: Pipeline,
     slices: Vec<Slice>,
     rows_per_slice: u32,
-    #[allow(dead_code, reason = "the engine is about to use it")]
     group_time: Duration,
 }
 
@@ -81,24 +80,48 @@ impl Kernel {
             .map(move |(slice, first_row)| (slice, self.rows_per_slice.min(rows - first_row)))
     }
 
-    /// The group of a slice's parameters, then the texture if any, then the buffers.
-    pub(super) fn bind(
-        &self,
-        slice: &Slice,
-        texture: Option<&wgpu::TextureView>,
-        buffers: &[&wgpu::Buffer],
-    ) -> Result<wgpu::BindGroup> {
+    /// The estimated time of a dispatch, on an H200.
+    pub(super) fn time(&self, [across, down]: [u32; 2]) -> Duration {
+        self.group_time.saturating_mul(across.saturating_mul(down))
+    }
+
+    /// The group of a slice's parameters and `buffers`, which is remembered for the next time.
+    pub(super) fn bind(&self, slice: &Slice, buffers: &[&wgpu::Buffer]) -> Result<wgpu::BindGroup> {
         let mut remembered = lock(&slice.remembered);
         let is_same = |old: &[wgpu::Buffer]| old.iter().eq(buffers.iter().copied());
         if let Some((_, group)) = remembered.iter().find(|(old, _)| is_same(old)) {
             return Ok(group.clone());
         }
-        let resources = [slice.params.as_entire_binding()]
-            .into_iter()
-            .chain(texture.map(wgpu::BindingResource::TextureView))
-            .chain(buffers.iter().map(|buffer| buffer.as_entire_binding()));
+        let group = self.create_group(
+            slice,
+            buffers.iter().map(|buffer| buffer.as_entire_binding()),
+        )?;
+        if remembered.len() == REMEMBERED_GROUPS {
+            remembered.remove(0);
+        }
+        remembered.push((buffers.iter().copied().cloned().collect(), group.clone()));
+        Ok(group)
+    }
+
+    /// A group for a kernel of one slice that is not remembered, and so keeps no caller's frame alive.
+    pub(super) fn bind_once(
+        &self,
+        resources: &[wgpu::BindingResource<'_>],
+    ) -> Result<wgpu::BindGroup> {
+        self.create_group(&self.slices[0], resources.iter().cloned())
+    }
+
+    fn create_group<'a>(
+        &self,
+        slice: &'a Slice,
+        resources: impl Iterator<Item = wgpu::BindingResource<'a>>,
+    ) -> Result<wgpu::BindGroup> {
         let entries: Vec<_> = (0..)
-            .zip(resources)
+            .zip(
+                [slice.params.as_entire_binding()]
+                    .into_iter()
+                    .chain(resources),
+            )
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
         let descriptor = wgpu::BindGroupDescriptor {
@@ -106,13 +129,6 @@ impl Kernel {
             layout: &self.pipeline.layout,
             entries: &entries,
         };
-        let group = catch_errors(&self.device, || self.device.create_bind_group(&descriptor))?;
-        if texture.is_none() {
-            if remembered.len() == REMEMBERED_GROUPS {
-                remembered.remove(0);
-            }
-            remembered.push((buffers.iter().copied().cloned().collect(), group.clone()));
-        }
-        Ok(group)
+        catch_errors(&self.device, || self.device.create_bind_group(&descriptor))
     }
 }

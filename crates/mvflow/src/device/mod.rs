@@ -4,6 +4,8 @@
 
 mod adapter;
 mod commands;
+mod counter;
+mod frame;
 mod kernel;
 mod load;
 mod pipeline;
@@ -12,14 +14,16 @@ mod recorder;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use adapter::DeviceOptions;
-pub use pyramid::Pyramid;
+pub use adapter::{DeviceOptions, PassedOver};
+pub use frame::Frame;
+pub use pyramid::{LevelLayout, Pyramid};
 pub use recorder::Recorder;
 
-pub(crate) use adapter::{adapters, describe, open_hardware_device};
-pub(crate) use commands::{Commands, Timestamps, linear_groups};
+pub(crate) use adapter::{adapters, describe, open_hardware};
+pub(crate) use commands::{Commands, Submissions, linear_groups};
+pub(crate) use counter::PassCounter;
+pub(crate) use frame::check_storage;
 pub(crate) use kernel::Kernel;
-pub(crate) use load::check_storage;
 pub(crate) use pyramid::level_layout;
 pub(crate) use recorder::{catch_errors, lost};
 

@@ -10,6 +10,10 @@ pub(super) struct Pipeline {
 
 impl Pipeline {
     pub(super) fn compile(device: &wgpu::Device, shader: &Shader) -> Self {
+        debug_assert!(
+            mvflow_shaders::variants().contains(shader),
+            "{shader} is not in variants()"
+        );
         let label = Some(shader.name);
         let buffer = |ty| wgpu::BindingType::Buffer {
             ty,

@@ -17,6 +17,18 @@ use super::{Commands, Kernel, Recorder};
 /// whole aligned group past a row's end.
 const ALIGNMENT_WORDS: u32 = 4;
 
+/// One level of a [`Pyramid`]: rows of grey bytes, with undefined bytes between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LevelLayout {
+    /// Width and height in pixels.
+    pub size: Size,
+    /// Bytes before the first row, a multiple of 16.
+    pub offset: u32,
+    /// Bytes from one row to the next, a multiple of 16.
+    pub stride: u32,
+}
+
 /// A grey frame and its Gaussian reductions on the GPU.
 ///
 /// Search, tracking and corner detection all read pyramids, in any pairing, so load each frame
@@ -76,8 +88,20 @@ impl Pyramid {
         self.reductions
     }
 
-    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
+    /// The storage buffer that holds every level, for your own shaders and copies to read.
+    pub fn buffer(&self) -> &wgpu::Buffer {
         &self.buffer
+    }
+
+    /// Where a level lies in the [`buffer`](Self::buffer). Level 0 is the frame.
+    pub fn level(&self, level: u32) -> Result<LevelLayout> {
+        check_range("the level", level, 0..=self.reductions)?;
+        let Level { offset, stride, .. } = level_layout(self.size, level);
+        Ok(LevelLayout {
+            size: self.size.at_level(level),
+            offset: 4 * offset,
+            stride: 4 * stride,
+        })
     }
 
     /// Refuses a pyramid that a plan for `size` and `reductions` cannot read, naming it `what`.

@@ -1,23 +1,45 @@
-//! The uploads, commands and downloads of one submit.
+//! The uploads, commands and downloads of one step.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use mvflow_core::{Plane, Result};
-use wgpu::BufferUsages as Usages;
+use mvflow_core::Result;
 
-use crate::device::{Commands, Pyramid, Recorder, level_layout, lost};
+use super::Download;
+use super::arena::{Arena, Region};
+use super::copy::{Rows, copy_while};
+use crate::device::{Commands, Frame, Pyramid, Recorder};
 
-/// One submit while it is being recorded.
-pub(crate) struct Batch<'a> {
-    pub(crate) commands: Commands<'a>,
-    pub(super) recorder: &'a Recorder,
-    /// Mapped, and kept from one batch to the next: the n-th upload goes through the n-th.
-    pub(super) staging: &'a mut Vec<wgpu::Buffer>,
-    pub(super) uploads: usize,
-    pub(super) downloads: Vec<(wgpu::Buffer, Range<u64>)>,
+/// Downloads start on multiples of this, which suits any type that is read from them.
+const DOWNLOAD_ALIGNMENT: usize = 16;
+
+/// The dispatches that one frame needs before a job reads it.
+pub(super) struct Preparation<'a> {
+    pub(super) pyramid: &'a Pyramid,
+    /// What level 0 is made from, unless a copy fills it.
+    pub(super) source: Option<Frame>,
+    pub(super) reductions: Range<u32>,
 }
 
-impl Batch<'_> {
+/// One step while it is being recorded.
+pub(crate) struct Batch<'a> {
+    pub(super) commands: Commands<'a>,
+    pub(super) recorder: &'a Recorder,
+    pub(super) arena: &'a mut Arena,
+    /// Left until the job's first dispatch, so that its uploads do not split the pass.
+    pub(super) preparations: Vec<Preparation<'a>>,
+    /// The pass counter and the value that ends the uploads, until that has been recorded.
+    pub(super) upload_mark: Option<(&'a wgpu::Buffer, u32)>,
+    pub(super) has_uploads: bool,
+    pub(super) downloads: Downloads,
+}
+
+impl<'a> Batch<'a> {
+    /// For a plan that has to grow.
+    pub(crate) fn recorder(&self) -> &'a Recorder {
+        self.recorder
+    }
+
     /// Copies `values`, whose size 4 must divide, to byte `offset` of `target`, in recording order.
     pub(crate) fn upload<T: bytemuck::Pod>(
         &mut self,
@@ -25,63 +47,105 @@ impl Batch<'_> {
         offset: u64,
         values: &[T],
     ) -> Result<()> {
-        let bytes: &[u8] = bytemuck::cast_slice(values);
-        self.upload_rows(target, offset, bytes.len(), [bytes].into_iter())
-    }
-
-    /// Makes `frame`, which has the pyramid's size, its level 0.
-    pub(crate) fn upload_frame(&mut self, pyramid: &Pyramid, frame: Plane<'_>) -> Result<()> {
-        let stride = 4 * level_layout(frame.size(), 0).stride as usize;
-        match frame.as_contiguous() {
-            Some(pixels) if stride == frame.size().width as usize => {
-                self.upload(pyramid.buffer(), 0, pixels)
-            }
-            _ => self.upload_rows(pyramid.buffer(), 0, stride, frame.rows()),
-        }
+        self.stage(
+            target,
+            offset,
+            &Rows::contiguous(bytemuck::cast_slice(values)),
+        )
     }
 
     /// Copies `rows` to `target`, `stride` bytes apart. What lies between them is undefined.
     pub(crate) fn upload_rows<'r>(
         &mut self,
         target: &wgpu::Buffer,
-        offset: u64,
         stride: usize,
-        rows: impl ExactSizeIterator<Item = &'r [u8]>,
+        rows: impl Iterator<Item = &'r [u8]>,
     ) -> Result<()> {
-        let bytes = (stride * rows.len()) as u64;
-        if bytes == 0 {
+        self.stage(target, 0, &Rows::new(rows, stride))
+    }
+
+    fn stage(&mut self, target: &wgpu::Buffer, offset: u64, rows: &Rows<'_>) -> Result<()> {
+        if rows.bytes == 0 {
             return Ok(());
         }
-        if self
-            .staging
-            .get(self.uploads)
-            .is_none_or(|buffer| buffer.size() < bytes)
-        {
-            let larger = self.recorder.allocate(
-                "upload",
-                bytes,
-                Usages::MAP_WRITE | Usages::COPY_SRC,
-                true,
-            )?;
-            self.staging.truncate(self.uploads);
-            self.staging.push(larger);
-        }
-        let staging = &self.staging[self.uploads];
-        self.uploads += 1;
-        let mut view = staging.get_mapped_range_mut(..bytes).map_err(lost)?;
-        for (y, row) in rows.enumerate() {
-            view.slice(y * stride..y * stride + row.len())
-                .copy_from_slice(row);
-        }
-        self.commands
-            .encoder()
-            .copy_buffer_to_buffer(staging, 0, target, offset, bytes);
+        let region = self.arena.reserve(self.recorder, rows.bytes as u64)?;
+        copy_while([(rows, region.view()?.slice(..))], || ());
+        self.copy_from(&region, target, offset);
         Ok(())
     }
 
+    pub(super) fn copy_from(&mut self, region: &Region, target: &wgpu::Buffer, offset: u64) {
+        let encoder = self.commands.encoder();
+        encoder.copy_buffer_to_buffer(&region.buffer, region.offset, target, offset, region.bytes);
+        self.has_uploads = true;
+    }
+
+    /// Where the job records its dispatches. By now the window's frames are loaded and reduced.
+    pub(crate) fn commands(&mut self) -> Result<&mut Commands<'a>> {
+        if self.has_uploads
+            && let Some((counter, value)) = self.upload_mark.take()
+        {
+            self.upload(counter, 0, &[value])?;
+        }
+        let preparations = std::mem::take(&mut self.preparations);
+        for Preparation {
+            pyramid, source, ..
+        } in &preparations
+        {
+            (source.iter()).try_for_each(|frame| pyramid.load(&mut self.commands, frame))?;
+        }
+        for Preparation {
+            pyramid,
+            reductions,
+            ..
+        } in preparations
+        {
+            pyramid.reduce(&mut self.commands, reductions)?;
+        }
+        Ok(&mut self.commands)
+    }
+
     /// Asks for `bytes` of `source` as they stand after all the commands; 4 must divide both ends.
-    /// [`Downloads::next`](super::Downloads::next) gives them back in the order of asking.
-    pub(crate) fn download(&mut self, source: &wgpu::Buffer, bytes: Range<u64>) {
-        self.downloads.push((source.clone(), bytes));
+    pub(crate) fn download<T: bytemuck::Pod>(
+        &mut self,
+        source: &wgpu::Buffer,
+        bytes: Range<u64>,
+    ) -> Download<T> {
+        self.downloads.add(source, bytes)
+    }
+}
+
+/// The copies that gather a batch's downloads in one buffer.
+#[derive(Default)]
+pub(super) struct Downloads {
+    /// Each source, its bytes, and where they go.
+    copies: Vec<(wgpu::Buffer, Range<u64>, u64)>,
+    pub(super) bytes: usize,
+}
+
+impl Downloads {
+    pub(super) fn add<T>(&mut self, source: &wgpu::Buffer, bytes: Range<u64>) -> Download<T> {
+        let start = self.bytes.next_multiple_of(DOWNLOAD_ALIGNMENT);
+        let follows = |(last, from, to): &&mut (wgpu::Buffer, Range<u64>, u64)| {
+            last == source
+                && from.end == bytes.start
+                && to + (from.end - from.start) == start as u64
+        };
+        self.bytes = start + (bytes.end - bytes.start) as usize;
+        match self.copies.last_mut().filter(follows) {
+            Some((_, from, _)) => from.end = bytes.end,
+            None if bytes.is_empty() => {}
+            None => self.copies.push((source.clone(), bytes, start as u64)),
+        }
+        Download {
+            bytes: start..self.bytes,
+            values: PhantomData,
+        }
+    }
+
+    pub(super) fn record(&self, encoder: &mut wgpu::CommandEncoder, readback: &wgpu::Buffer) {
+        for (source, from, to) in &self.copies {
+            encoder.copy_buffer_to_buffer(source, from.start, readback, *to, from.end - from.start);
+        }
     }
 }

@@ -1,66 +1,118 @@
-//! Runs what the recording level records: uploads, submits, waits and reads back.
+//! Runs any [`Job`] on any back end, as a blocking call or as a stream.
 //!
-//! A blocking [`Call`] and a stream's frame are both one [`Batch`]: one submit and one readback,
-//! through the staging buffers of a [`Slot`].
+//! [`Engine`] is the one place where the back end is chosen. On a GPU, a blocking call and a stream's
+//! push are both one [`Batch`] with one readback, which lives in a slot until it has been read.
 
+mod arena;
 mod batch;
-mod call;
+mod copy;
+mod gpu;
+mod history;
+mod host;
+mod job;
+mod mappings;
+mod pyramid;
+mod readback;
 mod slot;
+mod source;
+mod spares;
+mod stage;
+mod staging;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod timer;
+mod upload;
 
-use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
+use std::sync::Arc;
 
+use mvflow_core::frame::FrameFormat;
 use mvflow_core::search::BlockSearch;
-use mvflow_core::{Backend, Error};
+use mvflow_core::{Result, Size};
+
+pub use pyramid::Pyramid;
+pub use source::IntoFrame;
+pub use staging::StagingFrame;
+pub use stream::Stream;
 
 pub(crate) use batch::Batch;
-pub(crate) use call::Resident;
-pub(crate) use slot::{Downloads, Slot, cannot_block, is_fatal};
+pub(crate) use gpu::Gpu;
+pub(crate) use job::{CpuFrame, GpuFrame, Job, Needs, Window};
+pub(crate) use readback::{Download, Readback};
+pub(crate) use source::{Frames, Source};
+#[allow(unused_imports, reason = "shot detection is about to use it")]
+pub(crate) use stage::Stage;
 
-pub(crate) use crate::device::lock;
-use crate::device::{Pyramid, Recorder};
+use gpu::GpuRunner;
+use host::HostRunner;
+use job::Step;
+use pyramid::Loaded;
 
 /// What runs a context's work.
 pub(crate) enum Engine {
-    Cpu,
-    Gpu(std::sync::Arc<GpuEngine>),
-    #[cfg_attr(
-        not(feature = "opencl"),
-        expect(dead_code, reason = "only that feature opens one")
-    )]
-    Vme(std::sync::Arc<dyn BlockSearch>),
+    /// The twins, or with a device, VME in their place.
+    Host(Option<Arc<dyn BlockSearch>>),
+    Gpu(Arc<Gpu>),
 }
 
-/// The VME back end's answer to all but block search.
-pub(crate) fn vme_lacks(what: &str) -> Error {
-    Error::Unsupported {
-        backend: Backend::Vme,
-        what: what.to_owned(),
+impl Engine {
+    /// One step of `job`, on the whole window of frames that it [needs](Job::needs).
+    pub(crate) fn call<'a, J: Job>(
+        &self,
+        mut job: J,
+        frames: impl Into<Frames<'a>>,
+        input: J::Input<'_>,
+    ) -> Result<J::Output> {
+        let index = job.needs().behind;
+        let step = Step {
+            number: index as u64,
+            index,
+        };
+        match self {
+            Self::Host(vme) => {
+                vme.iter().try_for_each(|vme| job.use_vme(vme))?;
+                host::call(job, frames.into(), step, input)
+            }
+            Self::Gpu(gpu) => gpu.call(job, frames.into(), step, input),
+        }
     }
-}
 
-/// A device, and what calls on it leave behind for the next.
-pub(crate) struct GpuEngine {
-    pub(crate) recorder: Recorder,
-    /// A software adapter needs the core that a busy wait would take.
-    is_hardware: bool,
-    /// One for each call that has run at the same time as others.
-    workspaces: Mutex<Vec<call::Workspace>>,
-    spare_pyramids: Mutex<Vec<Pyramid>>,
-    pub(crate) timing: AtomicBool,
-    pub(crate) last_time: Mutex<Option<Duration>>,
-}
+    /// A step of `job` for each frame of a video.
+    pub(crate) fn stream<J: Job<Output: Send> + Send + 'static>(
+        &self,
+        mut job: J,
+    ) -> Result<Stream<J::Output>> {
+        let size = job.needs().size;
+        size.validate_frame()?;
+        Ok(match self {
+            Self::Host(vme) => {
+                vme.iter().try_for_each(|vme| job.use_vme(vme))?;
+                Stream::new(size, HostRunner::new(job))
+            }
+            Self::Gpu(gpu) => Stream::new(size, GpuRunner::new(gpu, job)?),
+        })
+    }
 
-impl GpuEngine {
-    pub(crate) fn new(recorder: Recorder, is_hardware: bool) -> Self {
-        Self {
-            recorder,
-            is_hardware,
-            workspaces: Mutex::default(),
-            spare_pyramids: Mutex::default(),
-            timing: AtomicBool::new(false),
-            last_time: Mutex::default(),
+    pub(crate) fn load(&self, frame: Source<'_>) -> Result<Pyramid> {
+        Ok(Pyramid(match self {
+            Self::Host(_) => Loaded::Cpu(host::keep(frame)?),
+            Self::Gpu(gpu) => Loaded::Gpu(gpu.load(frame)?),
+        }))
+    }
+
+    pub(crate) fn staging_frame(&self, size: Size, format: FrameFormat) -> Result<StagingFrame> {
+        size.validate_frame()?;
+        match self {
+            Self::Host(_) => Ok(StagingFrame::on_host(size, format)),
+            Self::Gpu(gpu) => StagingFrame::on_gpu(&gpu.recorder, &gpu.staging, size, format),
+        }
+    }
+
+    /// For what only a GPU has: timestamps, spare buffers and textures.
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        match self {
+            Self::Host(_) => None,
+            Self::Gpu(gpu) => Some(gpu),
         }
     }
 }

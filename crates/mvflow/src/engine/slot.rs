@@ -1,54 +1,51 @@
-//! Staging buffers, and the life of the batch that is using them: submit, wait, read.
+//! The buffers that one batch in flight needs, and its life: record, submit, wait, read.
 
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
-use std::task::{Poll, Waker};
-use std::time::{Duration, Instant};
+use std::collections::HashMap;
+use std::task::Poll;
 
-use mvflow_core::{Backend, Error, Result};
+use mvflow_core::{Error, Result};
 use wgpu::BufferUsages as Usages;
 
-use super::{Batch, GpuEngine, lock};
-use crate::device::{Commands, Timestamps, catch_errors, lost};
+use super::arena::Arena;
+use super::batch::{Downloads, Preparation};
+use super::mappings::{Mappings, Wait};
+use super::timer::{self, Timer};
+use super::{Batch, Download, Gpu, Readback};
+use crate::device::{Commands, PassCounter, Recorder, Submissions, catch_errors, lock, lost};
 
-/// Two for each compute pass of a batch.
-const MAX_TIMESTAMPS: u32 = 32;
-
-/// Downloads start on multiples of this, which suits any type that is read from them.
-const DOWNLOAD_ALIGNMENT: u64 = 16;
-
-/// How long a wait keeps asking before it sleeps. Waking takes some 50 us, as long as a small job;
-/// raising this burns more of a core on large ones.
-const SPIN_TIME: Duration = Duration::from_millis(1);
-
-/// The mappings that a batch still waits for.
-#[derive(Default)]
-struct Mappings {
-    pending: usize,
-    failed: Option<wgpu::BufferAsyncError>,
-    waker: Option<Waker>,
+/// After a failure that [`is_fatal`], drop it.
+pub(super) struct Slot {
+    pub(super) arena: Arena,
+    /// The buffers of the [`StagingFrame`](super::StagingFrame)s that the batch reads.
+    pub(super) staged: Vec<wgpu::Buffer>,
+    /// Where those of them that a shader must convert are copied to, by their place in the batch.
+    raw_frames: HashMap<usize, wgpu::Buffer>,
+    counter: PassCounter,
+    /// What the counter will hold once all that was submitted has run.
+    count: u32,
+    timer: Option<Timer>,
+    readback: Option<wgpu::Buffer>,
+    mappings: Mappings,
 }
 
-/// What one batch in flight needs. After a failure that [`is_fatal`], drop it.
-#[derive(Default)]
-pub(crate) struct Slot {
-    staging: Vec<wgpu::Buffer>,
-    readback: Option<wgpu::Buffer>,
-    /// Where each download lies in `readback`.
-    downloads: Vec<Range<u64>>,
-    /// The queries, and the buffer that they resolve to.
-    timer: Option<(wgpu::QuerySet, wgpu::Buffer)>,
-    /// Whether the last download is the batch's timestamps.
-    timed: bool,
-    submission: Option<wgpu::SubmissionIndex>,
-    mappings: Arc<Mutex<Mappings>>,
+/// A batch that is ready to submit.
+pub(super) struct Recorded {
+    pub(super) submissions: Vec<wgpu::CommandBuffer>,
+    ticket: Ticket,
+}
+
+/// What it takes to read a batch.
+pub(super) struct Ticket {
+    readback: wgpu::Buffer,
+    bytes: u64,
+    expected_count: u32,
+    count: Download<u32>,
+    timestamps: Option<Download<u64>>,
 }
 
 /// Whether `error` is the device's failure, after which nothing in flight can be trusted, and not
 /// a refusal of input.
-pub(crate) fn is_fatal(error: &Error) -> bool {
+pub(super) fn is_fatal(error: &Error) -> bool {
     matches!(
         error,
         Error::OutOfMemory(_) | Error::DeviceLost(_) | Error::Device(_)
@@ -56,262 +53,164 @@ pub(crate) fn is_fatal(error: &Error) -> bool {
 }
 
 impl Slot {
-    /// Submits what `record` records. If that fails, nothing is submitted.
-    pub(crate) fn submit<T>(
-        &mut self,
-        engine: &GpuEngine,
-        record: impl FnOnce(&mut Batch<'_>) -> Result<T>,
-    ) -> Result<T> {
-        catch_errors(engine.recorder.device(), || {
-            self.submit_unguarded(engine, record)
-        })?
+    pub(super) fn new(recorder: &Recorder) -> Result<Self> {
+        Ok(Self {
+            arena: Arena::default(),
+            staged: Vec::new(),
+            raw_frames: HashMap::new(),
+            counter: PassCounter::new(recorder)?,
+            count: 0,
+            timer: None,
+            readback: None,
+            mappings: Mappings::default(),
+        })
     }
 
-    fn submit_unguarded<T>(
+    /// A storage buffer of at least `bytes` for the batch's frame number `index`.
+    pub(super) fn raw_frame(
         &mut self,
-        engine: &GpuEngine,
+        recorder: &Recorder,
+        index: usize,
+        bytes: u64,
+    ) -> Result<wgpu::Buffer> {
+        let kept = self
+            .raw_frames
+            .remove(&index)
+            .filter(|buffer| buffer.size() >= bytes);
+        let buffer = kept.map_or_else(|| recorder.buffer("frame", bytes), Ok)?;
+        self.raw_frames.insert(index, buffer.clone());
+        Ok(buffer)
+    }
+
+    /// Records `preparations` and whatever `record` does.
+    pub(super) fn record<T>(
+        &mut self,
+        gpu: &Gpu,
+        preparations: Vec<Preparation<'_>>,
         record: impl FnOnce(&mut Batch<'_>) -> Result<T>,
-    ) -> Result<T> {
-        let recorder = &engine.recorder;
-        let timing = engine.timing.load(Ordering::Relaxed);
-        if timing && self.timer.is_none() {
-            self.timer = Some(create_timer(engine)?);
+    ) -> Result<(T, Recorded)> {
+        let (recorder, is_timed) = (&gpu.recorder, gpu.is_timing());
+        if is_timed && self.timer.is_none() {
+            self.timer = Some(Timer::new(recorder)?);
         }
-        let timer = self.timer.as_ref().filter(|_| timing);
+        let timer = self.timer.as_ref().filter(|_| is_timed);
         let mut encoder = recorder
             .device()
             .create_command_encoder(&Default::default());
-        let mut written = 0;
-        let timestamps = timer.map(|(queries, _)| Timestamps {
-            queries,
-            written: &mut written,
-        });
+        let submissions = Submissions::new(
+            recorder.device(),
+            &self.counter,
+            timer.map(|timer| &timer.queries),
+        );
+        // The uploads end by moving the counter on too, so that their loss shows as a pass's does.
+        let after_uploads = self.count.wrapping_add(1);
         let mut batch = Batch {
-            commands: Commands::timed(&mut encoder, timestamps),
+            commands: Commands::for_submissions(&mut encoder, submissions),
             recorder,
-            staging: &mut self.staging,
-            uploads: 0,
-            downloads: Vec::new(),
+            arena: &mut self.arena,
+            preparations,
+            upload_mark: Some((&self.counter.buffer, after_uploads)),
+            has_uploads: false,
+            downloads: Downloads::default(),
         };
         let value = record(&mut batch)?;
+        batch.commands()?;
+        let first_count = batch.upload_mark.map_or(after_uploads, |_| self.count);
         let Batch {
             commands,
-            uploads,
             mut downloads,
             ..
         } = batch;
-        drop(commands);
+        let Submissions {
+            passes,
+            earlier: mut submissions,
+            ..
+        } = commands.finish();
 
-        self.timed = written > 0;
-        if let Some((queries, resolved)) = timer.filter(|_| self.timed) {
-            encoder.resolve_query_set(queries, 0..written, resolved, 0);
-            downloads.push((resolved.clone(), 0..u64::from(written * wgpu::QUERY_SIZE)));
-        }
-        let readback = self.copy_downloads(engine, &mut encoder, &downloads)?;
-        self.staging[..uploads].iter().for_each(wgpu::Buffer::unmap);
-        self.submission = engine.recorder.queue().submit([encoder.finish()]);
-        for staging in &self.staging[..uploads] {
-            self.map(staging, wgpu::MapMode::Write, staging.size());
-        }
-        self.map(&readback, wgpu::MapMode::Read, self.downloaded_bytes());
-        Ok(value)
-    }
-
-    /// Gathers the downloads in one buffer, and returns it.
-    fn copy_downloads(
-        &mut self,
-        engine: &GpuEngine,
-        encoder: &mut wgpu::CommandEncoder,
-        downloads: &[(wgpu::Buffer, Range<u64>)],
-    ) -> Result<wgpu::Buffer> {
-        self.downloads.clear();
-        let mut end: u64 = 0;
-        for (_, range) in downloads {
-            let start = end.next_multiple_of(DOWNLOAD_ALIGNMENT);
-            end = start + (range.end - range.start);
-            self.downloads.push(start..end);
-        }
-        let bytes = self.downloaded_bytes();
+        let timestamps = timer.map(|timer| timer.download(&mut encoder, &mut downloads));
+        let count = downloads.add(&self.counter.buffer, 0..4);
+        let bytes = downloads.bytes as u64;
         let readback = match self.readback.take().filter(|buffer| buffer.size() >= bytes) {
             Some(buffer) => buffer,
-            None => engine.recorder.allocate(
+            None => recorder.allocate(
                 "readback",
                 bytes,
                 Usages::MAP_READ | Usages::COPY_DST,
                 false,
             )?,
         };
-        for ((source, from), to) in downloads
-            .iter()
-            .zip(&self.downloads)
-            .filter(|(_, to)| !to.is_empty())
-        {
-            encoder.copy_buffer_to_buffer(
-                source,
-                from.start,
-                &readback,
-                to.start,
-                to.end - to.start,
-            );
-        }
-        Ok(self.readback.insert(readback).clone())
+        downloads.record(&mut encoder, &readback);
+        submissions.push(encoder.finish());
+        let ticket = Ticket {
+            readback: self.readback.insert(readback).clone(),
+            bytes,
+            expected_count: first_count.wrapping_add(passes),
+            count,
+            timestamps,
+        };
+        Ok((
+            value,
+            Recorded {
+                submissions,
+                ticket,
+            },
+        ))
     }
 
-    /// Never zero: mapping the readback buffer is also how a lost device shows.
-    fn downloaded_bytes(&self) -> u64 {
-        self.downloads
-            .last()
-            .map_or(0, |last| last.end)
-            .max(DOWNLOAD_ALIGNMENT)
+    pub(super) fn submit(&mut self, gpu: &Gpu, recorded: Recorded) -> Ticket {
+        let Recorded {
+            submissions,
+            ticket,
+        } = recorded;
+        let staging = || self.arena.in_use().iter().chain(&self.staged);
+        staging().for_each(wgpu::Buffer::unmap);
+        for commands in submissions {
+            self.mappings.submission = gpu.recorder.queue().submit([commands]);
+        }
+        for buffer in staging() {
+            self.mappings
+                .request(buffer, wgpu::MapMode::Write, buffer.size());
+        }
+        self.mappings
+            .request(&ticket.readback, wgpu::MapMode::Read, ticket.bytes);
+        self.count = ticket.expected_count;
+        ticket
     }
 
-    fn map(&self, buffer: &wgpu::Buffer, mode: wgpu::MapMode, bytes: u64) {
-        lock(&self.mappings).pending += 1;
-        let mappings = Arc::clone(&self.mappings);
-        buffer.map_async(mode, ..bytes, move |outcome| {
-            let mut mappings = lock(&mappings);
-            mappings.pending -= 1;
-            if let Err(error) = outcome {
-                mappings.failed = Some(error);
-            }
-            let waker = mappings.waker.take();
-            drop(mappings);
-            waker.inspect(|waker| waker.wake_by_ref());
-        });
-    }
-
-    /// Blocks until the batch can be read.
-    pub(crate) fn wait(&self, engine: &GpuEngine) -> Result<()> {
-        if cfg!(target_family = "wasm") {
-            return Err(cannot_block());
-        }
-        let start = Instant::now();
-        // This loops even after a sleep: another thread's poll may have taken our callbacks and
-        // not yet run them.
-        loop {
-            if let Poll::Ready(outcome) = self.state(None) {
-                return outcome;
-            }
-            let how = if engine.is_hardware && start.elapsed() < SPIN_TIME {
-                wgpu::PollType::Poll
-            } else {
-                let submission_index = self.submission.clone();
-                wgpu::PollType::Wait {
-                    submission_index,
-                    timeout: None,
-                }
-            };
-            poll_device(engine, how)?;
-        }
-    }
-
-    /// Whether the batch can be read, without blocking.
-    pub(crate) fn poll(&self, engine: &GpuEngine, waker: &Waker) -> Poll<Result<()>> {
-        poll_device(engine, wgpu::PollType::Poll)?;
-        let state = self.state(Some(waker));
-        // Outside a browser, callbacks run only when someone polls, and we start no thread to do so.
-        if state.is_pending() && !cfg!(target_family = "wasm") {
-            waker.wake_by_ref();
-        }
-        state
-    }
-
-    fn state(&self, waker: Option<&Waker>) -> Poll<Result<()>> {
-        let mut mappings = lock(&self.mappings);
-        if let Some(error) = &mappings.failed {
-            return Poll::Ready(Err(lost(error)));
-        }
-        if mappings.pending == 0 {
-            return Poll::Ready(Ok(()));
-        }
-        mappings.waker = waker.cloned();
-        Poll::Pending
+    /// Whether the batch can be read.
+    pub(super) fn wait(&self, gpu: &Gpu, wait: Wait<'_>) -> Poll<Result<()>> {
+        self.mappings
+            .wait(gpu.recorder.device(), wait, gpu.is_hardware)
     }
 
     /// Hands the downloads of a finished batch to `decode`, and frees the slot.
-    pub(crate) fn read<T>(
+    pub(super) fn read<T>(
         &mut self,
-        engine: &GpuEngine,
-        decode: impl FnOnce(&mut Downloads<'_>) -> Result<T>,
+        gpu: &Gpu,
+        ticket: Ticket,
+        decode: impl FnOnce(&Readback<'_>) -> Result<T>,
     ) -> Result<T> {
-        let readback = self
+        let view = ticket
             .readback
-            .as_ref()
-            .expect("a batch is submitted before it is read");
-        let view = readback
-            .get_mapped_range(..self.downloaded_bytes())
+            .get_mapped_range(..ticket.bytes)
             .map_err(lost)?;
-        if self.timed {
-            let last = &self.downloads[self.downloads.len() - 1..];
-            let ticks: &[u64] = Downloads {
-                bytes: &view,
-                ranges: last.iter(),
-            }
-            .next();
-            let elapsed = ticks[ticks.len() - 1].saturating_sub(ticks[0]);
-            let nanoseconds =
-                elapsed as f64 * f64::from(engine.recorder.queue().get_timestamp_period());
-            *lock(&engine.last_time) = Some(Duration::from_nanos(nanoseconds as u64));
+        let readback = Readback(&view);
+        if readback.get(&ticket.count) != [ticket.expected_count] {
+            gpu.fail(lost("the GPU left submitted work undone"));
         }
-        let decoded = decode(&mut Downloads {
-            bytes: &view,
-            ranges: self.downloads.iter(),
-        });
+        // A frame that this batch read may have been made by another that failed.
+        gpu.check_alive()?;
+        if let Some(timestamps) = &ticket.timestamps {
+            let ticks = readback.get(timestamps);
+            let period = gpu.recorder.queue().get_timestamp_period();
+            *lock(&gpu.last_time) = timer::elapsed([ticks[0], ticks[1]], period);
+        }
+        let decoded = decode(&readback);
         drop(view);
-        catch_errors(engine.recorder.device(), || readback.unmap())?;
+        catch_errors(gpu.recorder.device(), || ticket.readback.unmap())?;
+        self.staged
+            .drain(..)
+            .for_each(|buffer| gpu.staging.put(buffer));
         decoded
-    }
-}
-
-fn create_timer(engine: &GpuEngine) -> Result<(wgpu::QuerySet, wgpu::Buffer)> {
-    let queries = engine
-        .recorder
-        .device()
-        .create_query_set(&wgpu::QuerySetDescriptor {
-            label: Some("mvflow"),
-            ty: wgpu::QueryType::Timestamp,
-            count: MAX_TIMESTAMPS,
-        });
-    let bytes = u64::from(MAX_TIMESTAMPS * wgpu::QUERY_SIZE);
-    let usage = Usages::QUERY_RESOLVE | Usages::COPY_SRC;
-    Ok((
-        queries,
-        engine
-            .recorder
-            .allocate("timestamps", bytes, usage, false)?,
-    ))
-}
-
-fn poll_device(engine: &GpuEngine, how: wgpu::PollType) -> Result<()> {
-    // wgpu panics when the driver reports a loss during a poll.
-    match catch_unwind(AssertUnwindSafe(|| engine.recorder.device().poll(how))) {
-        Ok(Ok(_)) => Ok(()),
-        Ok(Err(error)) => Err(lost(error)),
-        Err(_) => Err(lost("the driver failed while it was waited for")),
-    }
-}
-
-pub(crate) fn cannot_block() -> Error {
-    let what = "blocking in a browser; use a stream, and await `receive_async`".to_owned();
-    Error::Unsupported {
-        backend: Backend::Wgpu,
-        what,
-    }
-}
-
-/// What a batch read back.
-pub(crate) struct Downloads<'a> {
-    bytes: &'a [u8],
-    ranges: std::slice::Iter<'a, Range<u64>>,
-}
-
-impl<'a> Downloads<'a> {
-    /// The next download, in the order that they were asked for.
-    pub(crate) fn next<T: bytemuck::Pod>(&mut self) -> &'a [T] {
-        let range = self
-            .ranges
-            .next()
-            .expect("a job decodes only what it downloaded");
-        bytemuck::cast_slice(&self.bytes[range.start as usize..range.end as usize])
     }
 }

@@ -1,17 +1,15 @@
 //! The Gaussian pyramid as a result in its own right.
 
+mod job;
 mod plan;
-
-use std::sync::Arc;
 
 use mvflow_core::limits::MAX_REDUCTIONS;
 use mvflow_core::pyramid::{Border, Image, ImageBuf, PyramidSettings, Sample};
-use mvflow_core::{PlaneBuf, Result, Size, check_range};
+use mvflow_core::{PlaneBuf, Result, check_range};
 
-use crate::device::level_layout;
-use crate::engine::{Downloads, Engine, GpuEngine, vme_lacks};
-use crate::{Context, IntoFrame};
-use plan::Reduction;
+use crate::context::Context;
+use crate::engine::{Frames, IntoFrame};
+use job::{FrameLevelsJob, ImageLevelsJob};
 
 impl Context {
     /// The Gaussian reductions of an image, the largest first.
@@ -49,18 +47,9 @@ impl Context {
                 .map(as_image)
                 .collect();
         }
-        match self.engine() {
-            Engine::Cpu => {
-                let mut levels: Vec<ImageBuf<T>> = Vec::new();
-                for _ in 0..settings.reductions {
-                    let source = levels.last().map_or(image, ImageBuf::as_image);
-                    levels.push(mvflow_cpu::reduce::reduce(source, settings.border)?);
-                }
-                Ok(levels)
-            }
-            Engine::Gpu(gpu) => reduce_on_gpu(gpu, image, settings),
-            Engine::Vme(_) => Err(vme_lacks("pyramids")),
-        }
+        let settings = *settings;
+        self.engine()
+            .call(ImageLevelsJob { image, settings }, Frames::default(), ())
     }
 
     /// The grey reductions of a frame that search and tracking see, the largest first.
@@ -72,73 +61,7 @@ impl Context {
         check_range("reductions", reductions, 1..=MAX_REDUCTIONS)?;
         let frame = frame.into_frame()?;
         let size = frame.size();
-        match self.engine() {
-            Engine::Cpu => (1..=reductions)
-                .map(|level| Ok(frame.cpu()?.level(level).to_buf()))
-                .collect(),
-            Engine::Gpu(gpu) => gpu.call(
-                |call| {
-                    let [pyramid] = call.pyramids([&frame], reductions)?;
-                    let start = |level| 4 * u64::from(level_layout(size, level).offset);
-                    for level in 1..=reductions {
-                        call.batch
-                            .download(pyramid.buffer(), start(level)..start(level + 1));
-                    }
-                    Ok(())
-                },
-                |(), downloads| {
-                    let levels = read_levels(downloads, size, 1, reductions)?.into_iter();
-                    (1..)
-                        .zip(levels)
-                        .map(|(level, image)| {
-                            PlaneBuf::new(image.into_samples(), size.at_level(level))
-                        })
-                        .collect()
-                },
-            ),
-            Engine::Vme(_) => Err(vme_lacks("pyramids")),
-        }
+        self.engine()
+            .call(FrameLevelsJob { size, reductions }, [frame], ())
     }
-}
-
-fn reduce_on_gpu<T: Sample>(
-    gpu: &Arc<GpuEngine>,
-    image: Image<'_, T>,
-    settings: &PyramidSettings,
-) -> Result<Vec<ImageBuf<T>>> {
-    let (size, channels, bits) = (image.size(), image.channels(), 8 * size_of::<T>() as u32);
-    gpu.call(
-        |call| {
-            let plan = call.plan((size, channels, bits, *settings), |recorder| {
-                Reduction::new(recorder, size, channels, bits, settings)
-            })?;
-            let source = &plan.levels[0];
-            let rows = image.rows().map(bytemuck::cast_slice);
-            call.batch
-                .upload_rows(&source.buffer, 0, 4 * source.stride_words as usize, rows)?;
-            plan.encode(&mut call.batch.commands)?;
-            for level in &plan.levels[1..] {
-                let words = u64::from(level.stride_words) * u64::from(level.size.height);
-                call.batch.download(&level.buffer, 0..4 * words);
-            }
-            Ok(())
-        },
-        |(), downloads| read_levels(downloads, size, channels, settings.reductions),
-    )
-}
-
-/// Each download is one level's padded rows.
-fn read_levels<T: Sample>(
-    downloads: &mut Downloads<'_>,
-    size: Size,
-    channels: u32,
-    reductions: u32,
-) -> Result<Vec<ImageBuf<T>>> {
-    let read = |level| {
-        let (size, padded) = (size.at_level(level), downloads.next::<T>());
-        let image =
-            Image::with_stride(padded, size, channels, padded.len() / size.height as usize)?;
-        ImageBuf::new(image.rows().collect::<Vec<_>>().concat(), size, channels)
-    };
-    (1..=reductions).map(read).collect()
 }

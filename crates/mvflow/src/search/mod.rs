@@ -1,23 +1,22 @@
-//! Block search and motion compensation as blocking calls.
+//! Block search and motion compensation, blocking and streaming.
 
+mod compensate;
+mod job;
 mod plan;
-mod stream;
 
-pub use plan::{CompensationPlan, SearchPlan};
-
-use mvflow_core::{DeviceInfo, Plane, PlaneBuf, Result};
-use mvflow_cpu::search::{self as twin, Guide};
+use mvflow_core::{DeviceInfo, PlaneBuf, Result, Size};
 
 pub use mvflow_core::search::{
     Block, BlockField, BlockSearch, BlockSize, BlockStreamSettings, CostPrecision, CostTable,
     Direction, FrameBlocks, Metric, MotionVector, Partitions, SearchMethod, SearchRequest,
     SearchSettings, SearchWindow, Shape, Subpel, VectorCost,
 };
+pub use plan::{CompensationPlan, SearchPlan};
 
-use crate::engine::{Engine, vme_lacks};
-use crate::frame::frame_pair;
-use crate::{Context, IntoFrame};
-use plan::Guidance;
+use crate::context::Context;
+use crate::engine::{IntoFrame, Source, Stream};
+use compensate::CompensationJob;
+use job::SearchJob;
 
 impl Context {
     /// Cuts `source` into blocks, and finds where each one is in `reference`.
@@ -64,44 +63,37 @@ impl Context {
         predictors: Option<&[MotionVector]>,
         settings: &SearchSettings,
     ) -> Result<BlockField> {
-        let (source, reference) = frame_pair(source, reference)?;
-        let size = source.size();
-        settings.validate()?;
-        if let Some(predictors) = predictors {
-            settings.validate_predictors(size, predictors)?;
-        }
-        match self.engine() {
-            Engine::Cpu => {
-                let guide = predictors.map(|vectors| Guide::predictors(vectors, size, settings));
-                Ok(twin::search(
-                    source.cpu()?,
-                    reference.cpu()?,
-                    settings,
-                    guide,
-                ))
-            }
-            Engine::Gpu(gpu) => gpu.call(
-                |call| {
-                    let guidance = predictors.map_or(Guidance::None, |_| Guidance::Predictors);
-                    let plan = call.plan((size, settings.clone(), guidance), |recorder| {
-                        SearchPlan::create(recorder, size, settings, guidance, 1)
-                    })?;
-                    if let Some((buffer, predictors)) = plan.predictors().zip(predictors) {
-                        call.batch.upload(buffer, 0, predictors)?;
-                    }
-                    let [source, reference] =
-                        call.pyramids([&source, &reference], plan.reductions())?;
-                    plan.encode(&mut call.batch.commands, &source, &reference)?;
-                    plan.download(call.batch);
-                    Ok(plan)
-                },
-                |plan, downloads| plan.decode(downloads),
-            ),
-            Engine::Vme(vme) => {
-                let request = SearchRequest::new(source.plane()?, reference.plane()?, settings)?;
-                vme.search(&predictors.map_or(Ok(request), |all| request.with_predictors(all))?)
-            }
-        }
+        let frames = Source::pair(source, reference)?;
+        let job = SearchJob::for_pair(frames[0].size(), settings, predictors)?;
+        let found = self.engine().call(job, frames, predictors)?;
+        Ok(found
+            .forward
+            .expect("a forward search of two frames gives a field"))
+    }
+
+    /// A stream that searches each frame of `size` against the one before.
+    ///
+    /// ```
+    /// # use mvflow::*;
+    /// # let context = Context::new(Backend::Auto)?;
+    /// # let size = Size::new(64, 48);
+    /// # let video = vec![PlaneBuf::from_fn(size, |x, y| (x * y) as u8)?; 5];
+    /// let mut stream = context.block_stream(size, &BlockStreamSettings::default())?;
+    /// let mut results = Vec::new();
+    /// for frame in &video {
+    ///     results.extend(stream.push(frame)?);
+    /// }
+    /// results.extend(stream.finish()?);
+    /// assert_eq!(results.len(), video.len());
+    /// assert!(results[0].backward.is_none() && results[1].backward.is_some());
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn block_stream(
+        &self,
+        size: Size,
+        settings: &BlockStreamSettings,
+    ) -> Result<Stream<FrameBlocks>> {
+        self.engine().stream(SearchJob::for_stream(size, settings)?)
     }
 
     /// Predicts the source frame of `field`: each cell is copied from where its vector points in
@@ -122,33 +114,10 @@ impl Context {
         field: &BlockField,
     ) -> Result<PlaneBuf> {
         let reference = reference.into_frame()?;
-        let (size, cell) = (field.frame_size(), field.cell());
-        reference.size().check_equals("the reference", size)?;
-        match self.engine() {
-            Engine::Cpu => Ok(twin::compensate(reference.plane()?, field)),
-            Engine::Gpu(gpu) => {
-                gpu.call(
-                    |call| {
-                        let kept = call.plan((size, cell), |recorder| {
-                            let vectors =
-                                recorder.buffer("vectors", size_of_val(field.vectors()) as u64)?;
-                            Ok((CompensationPlan::new(recorder, size, cell)?, vectors))
-                        })?;
-                        let (plan, vectors) = &*kept;
-                        call.batch.upload(vectors, 0, field.vectors())?;
-                        let [reference] = call.pyramids([&reference], plan.reductions())?;
-                        plan.encode(&mut call.batch.commands, &reference, vectors)?;
-                        call.batch
-                            .download(plan.results(), 0..plan.results().size());
-                        Ok(plan.stride() as usize)
-                    },
-                    |stride, downloads| {
-                        Ok(Plane::with_stride(downloads.next(), size, stride)?.to_buf())
-                    },
-                )
-            }
-            Engine::Vme(_) => Err(vme_lacks("motion compensation")),
-        }
+        reference
+            .size()
+            .check_equals("the reference", field.frame_size())?;
+        self.engine().call(CompensationJob(field), [reference], ())
     }
 }
 

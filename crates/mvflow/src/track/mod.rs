@@ -1,24 +1,20 @@
 //! Blocking calls that follow points from one frame to another.
 
+mod decode;
+mod job;
 mod plan;
 
+use mvflow_core::track::check_points;
+use mvflow_core::{Point, Result};
+
+pub use mvflow_core::track::{Track, TrackMethod, TrackSettings, TrackStatus};
 pub use plan::TrackPlan;
 
-use std::sync::Arc;
+pub(crate) use decode::decode_tracks;
 
-use mvflow_core::limits::MAX_POINTS;
-use mvflow_core::track::check_points;
-pub use mvflow_core::track::{Track, TrackMethod, TrackSettings, TrackStatus};
-use mvflow_core::{Point, Result};
-use mvflow_shaders::track::TrackRecord;
-
-use crate::engine::{Engine, GpuEngine, vme_lacks};
-use crate::frame::{Frame, frame_pair};
-use crate::{Context, IntoFrame};
-
-/// Plans hold a power of two of points, and at least this many, so that a caller whose count varies
-/// from frame to frame keeps using one.
-const MIN_CAPACITY: usize = 1024;
+use crate::context::Context;
+use crate::engine::{IntoFrame, Source};
+use job::{Points, TrackJob};
 
 impl Context {
     /// Finds each of `points`, which lie in `first`, in `second`.
@@ -47,8 +43,7 @@ impl Context {
         points: &[Point],
         settings: &TrackSettings,
     ) -> Result<Vec<Track>> {
-        let (first, second) = frame_pair(first, second)?;
-        self.track([&first, &second], points, None, settings)
+        self.track(Source::pair(first, second)?, points, None, settings)
     }
 
     /// The same, starting from a guess at each point's place in `second`, such as a gyroscope or a
@@ -61,70 +56,25 @@ impl Context {
         guesses: &[Point],
         settings: &TrackSettings,
     ) -> Result<Vec<Track>> {
-        let (first, second) = frame_pair(first, second)?;
-        self.track([&first, &second], points, Some(guesses), settings)
+        self.track(
+            Source::pair(first, second)?,
+            points,
+            Some(guesses),
+            settings,
+        )
     }
 
     fn track(
         &self,
-        frames: [&Frame<'_>; 2],
+        frames: [Source<'_>; 2],
         points: &[Point],
         guesses: Option<&[Point]>,
         settings: &TrackSettings,
     ) -> Result<Vec<Track>> {
         settings.validate()?;
         check_points(points, guesses)?;
-        match self.engine() {
-            Engine::Vme(_) => Err(vme_lacks("point tracking")),
-            _ if points.is_empty() => Ok(Vec::new()),
-            Engine::Cpu => Ok(mvflow_cpu::track::track(
-                frames[0].cpu()?,
-                frames[1].cpu()?,
-                points,
-                guesses,
-                settings,
-            )),
-            Engine::Gpu(gpu) => track_on_gpu(gpu, frames, points, guesses, settings),
-        }
+        let input = Points { points, guesses };
+        let job = TrackJob::new(frames[0].size(), settings, input);
+        self.engine().call(job, frames, input)
     }
-}
-
-fn track_on_gpu(
-    gpu: &Arc<GpuEngine>,
-    frames: [&Frame<'_>; 2],
-    points: &[Point],
-    guesses: Option<&[Point]>,
-    settings: &TrackSettings,
-) -> Result<Vec<Track>> {
-    let (size, count, is_guided) = (frames[0].size(), points.len(), guesses.is_some());
-    let capacity = count.next_power_of_two().clamp(MIN_CAPACITY, MAX_POINTS);
-    gpu.call(
-        |call| {
-            let (plan, input) =
-                &*call.plan((size, capacity, *settings, is_guided), |recorder| {
-                    let plan = TrackPlan::create(recorder, size, capacity, settings, is_guided)?;
-                    let input = recorder.buffer("points", plan.point_bytes())?;
-                    Ok((plan, input))
-                })?;
-            call.batch.upload(input, 0, points)?;
-            if let Some(guesses) = guesses {
-                call.batch.upload(input, plan.point_bytes() / 2, guesses)?;
-            }
-            let [first, second] = call.pyramids(frames, plan.reductions())?;
-            plan.encode(&mut call.batch.commands, &first, &second, input, count)?;
-            call.batch
-                .download(plan.results(), 0..(count * size_of::<TrackRecord>()) as u64);
-            Ok(())
-        },
-        |(), downloads| Ok(downloads.next().iter().map(decode_track).collect()),
-    )
-}
-
-/// What the GPU wrote, as a track.
-#[inline]
-pub(crate) fn decode_track(record: &TrackRecord) -> Track {
-    let [x, y] = record.position;
-    // No shader writes another code. Not refusing one keeps a list's conversion free of branches.
-    let status = TrackStatus::from_code(record.status).unwrap_or(TrackStatus::Inconsistent);
-    Track::new(Point::new(x, y), status, record.error)
 }

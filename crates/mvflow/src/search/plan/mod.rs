@@ -13,7 +13,7 @@ pub use compensate::CompensationPlan;
 pub(crate) use params::Guidance;
 
 use crate::device::{Commands, Kernel, Pyramid, Recorder};
-use crate::engine::{Batch, Downloads};
+use crate::engine::{Batch, Download};
 use crate::motion::MotionPlan;
 use params::{Shelf, layer_params, metric_of};
 use passes::Passes;
@@ -193,16 +193,19 @@ impl SearchPlan {
     }
 
     /// Asks for the result of each direction.
-    pub(crate) fn download(&self, batch: &mut Batch<'_>) {
-        for outlet in &self.outlets {
-            batch.download(&outlet.results, 0..result_bytes(self.size, &self.settings));
-        }
+    pub(crate) fn download(&self, batch: &mut Batch<'_>) -> Vec<Download<u32>> {
+        let bytes = result_bytes(self.size, &self.settings);
+        (self
+            .outlets
+            .iter()
+            .map(|outlet| batch.download(&outlet.results, 0..bytes)))
+        .collect()
     }
 
-    /// Reads the result of the next direction.
-    pub(crate) fn decode(&self, downloads: &mut Downloads<'_>) -> Result<BlockField> {
+    /// Reads the result of one direction.
+    pub(crate) fn decode(&self, words: &[u32]) -> Result<BlockField> {
         let cells = self.grid().area();
-        let (vectors, rest) = downloads.next::<u32>().split_at(cells);
+        let (vectors, rest) = words.split_at(cells);
         let (distortions, extras) = rest.split_at(cells);
         let vectors = bytemuck::cast_slice(vectors).to_vec();
         let field = BlockField::new(

@@ -1,0 +1,265 @@
+//! Running jobs on a GPU, as blocking calls and as streams.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::task::{Poll, ready};
+use std::time::Duration;
+
+use mvflow_core::{Error, Result};
+
+use super::history::History;
+use super::job::Step;
+use super::mappings::{Wait, check_can_block};
+use super::pyramid::Uploaded;
+use super::slot::{Slot, Ticket, is_fatal};
+use super::spares::Spares;
+use super::stream::{MAX_IN_FLIGHT, Runner};
+use super::upload::Arrivals;
+use super::{Frames, GpuFrame, Job, Readback, Source, Window};
+use crate::device::{Recorder, lock};
+
+/// Plans that a workspace keeps. More would spare a caller who cycles through many settings the
+/// set-up, and hold their buffers meanwhile.
+const KEPT_PLANS: usize = 6;
+
+/// Pyramids kept for reuse: a stereo pair and the pair before it.
+const SPARE_PYRAMIDS: usize = 4;
+
+/// Staging frames kept for reuse: enough for a reader that works well ahead of its stream.
+const SPARE_STAGING_FRAMES: usize = 32;
+
+/// A device, and what calls on it leave behind for the next.
+pub(crate) struct Gpu {
+    pub(crate) recorder: Recorder,
+    pub(super) is_hardware: bool,
+    /// One for each call that runs at the same time as others.
+    workspaces: Spares<Workspace>,
+    pub(super) pyramids: Arc<Spares<GpuFrame>>,
+    pub(super) staging: Arc<Spares<wgpu::Buffer>>,
+    timing: AtomicBool,
+    pub(super) last_time: Mutex<Option<Duration>>,
+    /// Set once work has gone undone without the driver saying so.
+    failure: OnceLock<Error>,
+}
+
+/// What one blocking call at a time works with.
+struct Workspace {
+    slot: Slot,
+    /// Each is a job's `(Key, Plan)`.
+    plans: Spares<Box<dyn Any + Send>>,
+}
+
+impl Gpu {
+    pub(crate) fn new(recorder: Recorder, is_hardware: bool) -> Self {
+        Self {
+            recorder,
+            is_hardware,
+            workspaces: Spares::new(usize::MAX),
+            pyramids: Arc::new(Spares::new(SPARE_PYRAMIDS)),
+            staging: Arc::new(Spares::new(SPARE_STAGING_FRAMES)),
+            timing: AtomicBool::new(false),
+            last_time: Mutex::default(),
+            failure: OnceLock::new(),
+        }
+    }
+
+    /// One step of `job`, with the plan that an earlier call made for an equal key, if one did.
+    pub(super) fn call<J: Job>(
+        &self,
+        mut job: J,
+        frames: Frames<'_>,
+        step: Step,
+        input: J::Input<'_>,
+    ) -> Result<J::Output> {
+        self.in_workspace(|Workspace { slot, plans }| {
+            let key = job.key();
+            let kept = plans.take(|entry| {
+                (entry.downcast_ref::<(J::Key, J::Plan)>()).is_some_and(|(old, _)| *old == key)
+            });
+            let mut entry: Box<(J::Key, J::Plan)> =
+                match kept.and_then(|entry| entry.downcast().ok()) {
+                    Some(entry) => entry,
+                    None => Box::new((key, job.plan(&self.recorder)?)),
+                };
+            let plan = &mut entry.1;
+            let mut arrivals = Arrivals::new(self, &self.pyramids, frames, job.reductions(plan))?;
+            let (pending, ticket) = arrivals.submit(self, slot, |batch, arrivals| {
+                job.encode(
+                    plan,
+                    batch,
+                    &window(&VecDeque::new(), arrivals, step),
+                    input,
+                )
+            })?;
+            let output =
+                self.wait_and_read(slot, ticket, |readback| job.decode(plan, pending, readback));
+            plans.put(entry);
+            output
+        })
+    }
+
+    /// Uploads a frame for later calls.
+    pub(super) fn load(&self, frame: Source<'_>) -> Result<Arc<Uploaded>> {
+        self.in_workspace(|Workspace { slot, .. }| {
+            let mut arrivals = Arrivals::new(self, &self.pyramids, [frame].into(), 0)?;
+            let ((), ticket) = arrivals.submit(self, slot, |_, _| Ok(()))?;
+            self.wait_and_read(slot, ticket, |_| Ok(arrivals.sequence.remove(0)))
+        })
+    }
+
+    fn in_workspace<T>(&self, work: impl FnOnce(&mut Workspace) -> Result<T>) -> Result<T> {
+        check_can_block()?;
+        let mut workspace = match self.workspaces.take(|_| true) {
+            Some(workspace) => workspace,
+            None => Workspace {
+                slot: Slot::new(&self.recorder)?,
+                plans: Spares::new(KEPT_PLANS),
+            },
+        };
+        let outcome = work(&mut workspace);
+        if !outcome.as_ref().is_err_and(is_fatal) {
+            self.workspaces.put(workspace);
+        }
+        outcome
+    }
+
+    pub(super) fn wait_and_read<T>(
+        &self,
+        slot: &mut Slot,
+        ticket: Ticket,
+        decode: impl FnOnce(&Readback<'_>) -> Result<T>,
+    ) -> Result<T> {
+        while slot.wait(self, Wait::Block)?.is_pending() {}
+        slot.read(self, ticket, decode)
+    }
+
+    pub(crate) fn release_memory(&self) {
+        self.workspaces.clear();
+        self.pyramids.clear();
+        self.staging.clear();
+    }
+
+    pub(crate) fn set_timing(&self, on: bool) {
+        self.timing.store(on, Ordering::Relaxed);
+        *lock(&self.last_time) = None;
+    }
+
+    pub(super) fn is_timing(&self) -> bool {
+        self.timing.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn last_time(&self) -> Option<Duration> {
+        *lock(&self.last_time)
+    }
+
+    /// Makes every later call fail, since frames and plans may hold anything now.
+    pub(super) fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
+    pub(super) fn check_alive(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+fn window<'a>(
+    kept: &'a VecDeque<Arc<Uploaded>>,
+    arrivals: &'a Arrivals<'_>,
+    step: Step,
+) -> Window<'a, GpuFrame> {
+    let pyramid = |frame: &'a Arc<Uploaded>| -> &'a GpuFrame { frame };
+    Window {
+        frames: kept.iter().chain(&arrivals.sequence).map(pyramid).collect(),
+        companions: (arrivals.companions.iter())
+            .map(|frame| frame.as_ref().map(pyramid))
+            .collect(),
+        step,
+    }
+}
+
+/// A stream whose steps run while the host goes on. The queue keeps them in order, so one plan serves
+/// all that are in flight.
+pub(super) struct GpuRunner<J: Job> {
+    gpu: Arc<Gpu>,
+    job: J,
+    plan: J::Plan,
+    history: History<Arc<Uploaded>>,
+    /// Its own, so that its kernels meet the same few pyramids again and keep their bind groups.
+    pyramids: Arc<Spares<GpuFrame>>,
+    /// Oldest first. A push that only fills the look-ahead has nothing pending.
+    in_flight: VecDeque<(Slot, Ticket, Option<J::Pending>)>,
+    free_slots: Vec<Slot>,
+}
+
+impl<J: Job> GpuRunner<J> {
+    pub(super) fn new(gpu: &Arc<Gpu>, job: J) -> Result<Self> {
+        Ok(Self {
+            gpu: Arc::clone(gpu),
+            plan: job.plan(&gpu.recorder)?,
+            history: History::new(job.needs()),
+            job,
+            pyramids: Arc::new(Spares::new(SPARE_PYRAMIDS)),
+            in_flight: VecDeque::new(),
+            free_slots: Vec::new(),
+        })
+    }
+}
+
+impl<J: Job + Send> Runner<J::Output> for GpuRunner<J> {
+    fn push(&mut self, frames: Frames<'_>, input: &dyn Any) -> Result<()> {
+        let Self {
+            gpu,
+            job,
+            plan,
+            history,
+            ..
+        } = self;
+        // The stream goes on to wait for the oldest result, so refuse while nothing has changed.
+        if self.in_flight.len() >= MAX_IN_FLIGHT {
+            check_can_block()?;
+        }
+        let mut arrivals = Arrivals::new(gpu, &self.pyramids, frames, job.reductions(plan))?;
+        let mut slot = self
+            .free_slots
+            .pop()
+            .map_or_else(|| Slot::new(&gpu.recorder), Ok)?;
+        let (pending, ticket) = arrivals.submit(gpu, &mut slot, |batch, arrivals| {
+            let encode = |step| {
+                job.encode(
+                    plan,
+                    batch,
+                    &window(&history.frames, arrivals, step),
+                    J::pushed_input(input),
+                )
+            };
+            history.due().map(encode).transpose()
+        })?;
+        self.in_flight.push_back((slot, ticket, pending));
+        history.advance(arrivals.sequence.pop());
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        self.history.close();
+    }
+
+    fn running(&self) -> usize {
+        self.in_flight.len() + self.history.steps_left()
+    }
+
+    fn take(&mut self, wait: Wait<'_>) -> Poll<Result<Option<J::Output>>> {
+        while self.history.steps_left() > 0 && self.in_flight.len() < MAX_IN_FLIGHT {
+            self.push(Frames::default(), &())?;
+        }
+        ready!(self.in_flight[0].0.wait(&self.gpu, wait))?;
+        let (mut slot, ticket, pending) =
+            self.in_flight.pop_front().expect("it was just waited for");
+        let output = slot.read(&self.gpu, ticket, |readback| {
+            (pending.map(|pending| self.job.decode(&self.plan, pending, readback))).transpose()
+        });
+        self.free_slots.push(slot);
+        Poll::Ready(output)
+    }
+}
