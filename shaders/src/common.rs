@@ -14,7 +14,13 @@ pub(crate) const THREAD_SET: &str = include_str!("../wgsl/common/thread_set.wgsl
 pub(crate) const VECTOR: &str = include_str!("../wgsl/common/vector.wgsl");
 
 /// A shader's constant, with its name in WGSL.
-type Constant = (&'static str, u32);
+pub(crate) type Constant = (&'static str, u32);
+
+/// The constants of `$module` with these names, under the same names in WGSL.
+macro_rules! constants {
+    ($module:ident: $($name:ident),* $(,)?) => { [$((stringify!($name), $module::$name)),*] };
+}
+pub(crate) use constants;
 
 pub(crate) const TRACKED: Constant = ("TRACKED", TrackStatus::Tracked as u32);
 pub(crate) const OUT_OF_FRAME: Constant = ("OUT_OF_FRAME", TrackStatus::OutOfFrame as u32);

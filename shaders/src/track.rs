@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use mvflow_core::track::TrackSettings;
-use mvflow_core::track::fixed::SEED_BLOCK;
+use mvflow_core::track::fixed::{self, SEED_BLOCK};
 
 use crate::common::{
-    INCONSISTENT, MIRROR, OUT_OF_FRAME, PACKED_DOT, REALIGN, TEXTURELESS, TRACKED, VECTOR,
+    Constant, INCONSISTENT, MIRROR, OUT_OF_FRAME, PACKED_DOT, REALIGN, TEXTURELESS, TRACKED,
+    VECTOR, constants,
 };
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
@@ -18,6 +19,9 @@ const MAX_TILE_ROWS: u32 = 5;
 
 /// The fewest threads on one point.
 const MIN_THREADS: u32 = 32;
+
+/// Sums of gradient products pass 32 bits, so they are added in two words: this many bits, and the rest.
+pub const LOW_WORD_BITS: u32 = 8;
 
 /// The points that one workgroup of [`gather_points`] copies.
 pub const POINTS_PER_GATHER: u32 = 256;
@@ -41,11 +45,11 @@ shared_struct! {
         levels: [Level; 15],
         /// Width and height in pixels.
         window: [u32; 2],
-        /// The least eigenvalue of the gradient sums: all but its last 8 bits, then those.
+        /// The least eigenvalue of the gradient sums: all but its last [`LOW_WORD_BITS`], then those.
         min_eigenvalue: [i32; 2],
         /// Where the block vectors of each direction start, in words.
         fields: [u32; 2],
-        /// The most points, which is also where their guesses start.
+        /// The most points.
         capacity: u32,
         /// The coarsest level used.
         top_level: u32,
@@ -55,10 +59,14 @@ shared_struct! {
         epsilon_squared: u32,
         /// The squared distance by which a round trip may miss.
         round_trip_squared: u32,
-        /// The squared distance by which a point may end from where its block's vector put it.
-        refinement_squared: u32,
-        /// 1 if guesses follow the points.
-        is_guided: u32,
+        /// 1 if points are tracked back.
+        has_round_trip: u32,
+        /// 1 if a point with a guess is also looked for without it.
+        both_starts: u32,
+        /// The slot of the buffer of points where their guesses start, or 0 if there are none.
+        guesses_at: u32,
+        /// The first row of workgroups in this slice of the dispatch.
+        first_row: u32,
     }
 }
 
@@ -71,29 +79,30 @@ fn tiling([width, height]: [u32; 2]) -> (u32, u32) {
     (threads, height.div_ceil(threads / columns))
 }
 
-/// What tells the variants of a tracking kernel apart.
-#[derive(Clone, Copy, Debug)]
-pub struct Variant {
-    /// The window's width and height. Similar windows share a variant.
-    pub window: [u32; 2],
-    /// Whether points are also tracked back.
-    pub round_trip: bool,
+/// The threads on one point.
+pub fn threads(window: [u32; 2]) -> u32 {
+    tiling(window).0
 }
 
 /// The classic method, one workgroup a point: both pyramids and the points in, tracks out.
-pub fn lucas_kanade(variant: Variant) -> Shader {
-    let mut shader = follow("lucas_kanade", variant);
+///
+/// Similar windows share a variant. Only one that `repeats` can make a round trip or try both starts.
+pub fn lucas_kanade(window: [u32; 2], repeats: bool) -> Shader {
+    let mut shader = follow("lucas_kanade", window, repeats);
     shader
         .files
         .extend([POINTS, include_str!("../wgsl/track/lucas_kanade.wgsl")]);
     shader
 }
 
-/// The robust method, one workgroup a point: both pyramids and the vectors of blocks of `block`
-/// pixels in, and tracks in place of what [`gather_points`] left.
-pub fn exposure(variant: Variant, block: u32) -> Shader {
-    let mut shader = follow("exposure", variant);
-    shader.constants.push(("BLOCK", block));
+/// The robust method, one workgroup a point: both pyramids and the blocks' vectors in, and tracks in
+/// place of what [`gather_points`] left.
+pub fn exposure(window: [u32; 2]) -> Shader {
+    let mut shader = follow("exposure", window, true);
+    shader.constants.push(("BLOCK", SEED_BLOCK.side()));
+    shader
+        .constants
+        .extend(constants!(fixed: GREY_BITS, GAIN_BITS, MAX_GAIN, MISMATCH_UNIT));
     shader
         .files
         .extend([VECTOR, include_str!("../wgsl/track/exposure.wgsl")]);
@@ -113,31 +122,50 @@ pub fn gather_points() -> Shader {
 
 const POINTS: &str = include_str!("../wgsl/track/points.wgsl");
 
+/// Positions in fixed point. It needs [`POSITION_CONSTANTS`] and the struct `Level`.
+pub(crate) const POSITION: &str = include_str!("../wgsl/track/position.wgsl");
+pub(crate) const POSITION_CONSTANTS: [Constant; 2] = [
+    ("FRACTION_BITS", fixed::FRACTION_BITS),
+    ("REACH_PIXELS", (fixed::REACH / fixed::ONE) as u32),
+];
+
+/// Sums over a workgroup. It needs the private variable `lane`.
+pub(crate) const SUM: &str = include_str!("../wgsl/track/sum.wgsl");
+
 /// All that both methods share.
-fn follow(name: &'static str, variant: Variant) -> Shader {
-    let (threads, rows) = tiling(variant.window);
+fn follow(name: &'static str, window: [u32; 2], repeats: bool) -> Shader {
+    let (threads, rows) = tiling(window);
+    let own = [
+        ("THREADS", threads),
+        ("ROWS", rows),
+        ("REPEATS", repeats.into()),
+        ("GROUPS_PER_ROW", GROUPS_PER_ROW),
+        ("LOW_WORD_BITS", LOW_WORD_BITS),
+        TRACKED,
+        OUT_OF_FRAME,
+        TEXTURELESS,
+        INCONSISTENT,
+    ];
+    let of_twin = constants!(fixed:
+        SOURCE_FRACTION_BITS, SAMPLE_FRACTION_BITS, ENTRY_BITS, SHORTFALL_BITS, STEP_SCALE_BITS,
+        MAX_STEP_BITS, OSCILLATION, MAX_REFINEMENT, NO_MATCH, MAX_TOTAL_MISMATCH, OCCLUDING_STEP,
+        MAX_OCCLUDING_MISMATCH, CLOSE_MISMATCH, UNEVEN_STEP, POLISH_PASSES, MAX_POLISH,
+        SAME_PLACE, GUESS_ALLOWANCE_EIGHTHS,
+    );
     Shader {
         name,
-        constants: vec![
-            ("THREADS", threads),
-            ("ROWS", rows),
-            ("WAYS", 1 + u32::from(variant.round_trip)),
-            ("GROUPS_PER_ROW", GROUPS_PER_ROW),
-            TRACKED,
-            OUT_OF_FRAME,
-            TEXTURELESS,
-            INCONSISTENT,
-        ],
+        constants: [&own[..], &POSITION_CONSTANTS, &of_twin].concat(),
         structs: vec![Level::LAYOUT, TrackParams::LAYOUT],
         files: vec![
             MIRROR,
             PACKED_DOT,
             REALIGN,
-            include_str!("../wgsl/track/position.wgsl"),
-            include_str!("../wgsl/track/sum.wgsl"),
+            POSITION,
+            SUM,
             include_str!("../wgsl/track/solver.wgsl"),
             include_str!("../wgsl/track/tile.wgsl"),
             include_str!("../wgsl/track/follow.wgsl"),
+            include_str!("../wgsl/track/route.wgsl"),
         ],
         bindings: vec![Binding::Read, Binding::Read, Binding::Read, Binding::Write],
     }
@@ -147,12 +175,14 @@ pub(crate) fn variants() -> Vec<Shader> {
     let sides = || 3..=TrackSettings::MAX_WINDOW;
     let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
     let by_tiling: BTreeMap<_, _> = windows.map(|window| (tiling(window), window)).collect();
-    let mut variants = vec![gather_points()];
-    for window in by_tiling.into_values() {
-        for round_trip in [false, true] {
-            let variant = Variant { window, round_trip };
-            variants.extend([lucas_kanade(variant), exposure(variant, SEED_BLOCK.side())]);
-        }
-    }
-    variants
+    let of_window = |window| {
+        [
+            lucas_kanade(window, false),
+            lucas_kanade(window, true),
+            exposure(window),
+        ]
+    };
+    (by_tiling.into_values().flat_map(of_window))
+        .chain([gather_points()])
+        .collect()
 }

@@ -2,15 +2,22 @@
 
 @group(0) @binding(3) var<storage, read> points: array<vec2<u32>>;
 
-const CORNER_BITS = SOURCE_FRACTION_BITS;
 const HAS_BLOCKS = false;
+
+struct Source {
+    system: Template,
+}
 
 fn point_and_guess(index: u32) -> vec4<u32> {
     return read_point(index);
 }
 
-fn block_vector(point: vec2<i32>, way: u32) -> vec2<i32> {
+fn block_vector(pixel: vec2<i32>, way: u32) -> vec2<i32> {
     return vec2(0);
+}
+
+fn step_near(pixel: vec2<i32>, way: u32) -> u32 {
+    return 0u;
 }
 
 // This tile's sums of xx, yy and xy.
@@ -29,7 +36,7 @@ fn gradient_products() -> vec3<i32> {
     return 65536 * high + vec3(512, 512, 256) * middle + low;
 }
 
-fn new_template(level: Level, corner: vec2<i32>, start: vec2<i32>) -> Template {
+fn new_source(level: Level, corner: vec2<i32>) -> Source {
     let surroundings = load_rows(false, level, whole(corner));
     var found = take_gradients(surroundings, corner);
     let bytes = select(vec4(0u), vec4(255u) << vec4(0u, 8u, 16u, 24u), columns_on_frame(corner, level));
@@ -37,11 +44,21 @@ fn new_template(level: Level, corner: vec2<i32>, start: vec2<i32>) -> Template {
     for (var row = 0u; row < ROWS; row++) {
         gradients[row] = packed(found[row]) & vec4(select(0u, kept, row_on_frame(row, corner, level)));
     }
-    return invert(gradient_products(), sums_within(cell_sums(without_rim(surroundings)), corner));
+    let wanted = sums_within(cell_sums(without_rim(surroundings)), corner);
+    return Source(invert(gradient_products(), wanted));
+}
+
+// This method takes the exposure to be constant.
+fn expose(source: Source, level: Level, corner: vec2<i32>) -> Source {
+    return source;
+}
+
+fn exposed_template(source: Source) -> Template {
+    return source.system;
 }
 
 // The mean absolute difference between two windows of level 0.
-fn compare(source_corner: vec2<i32>, target_corner: vec2<i32>) -> Comparison {
+fn compare(source: Source, source_corner: vec2<i32>, target_corner: vec2<i32>) -> Comparison {
     var differences = array<vec4<i32>, ROWS>();
     // Both windows go through one copy of the loads, which spares NVIDIA's compiler 0.2 s. The count
     // is 2, and not a constant so that the loop stays rolled.
@@ -57,8 +74,8 @@ fn compare(source_corner: vec2<i32>, target_corner: vec2<i32>) -> Comparison {
     for (var row = 0u; row < ROWS; row++) {
         part += select(vec4(0), (abs(differences[row]) + 256) >> vec4(9u), row_in_window(row));
     }
-    let total = sum(Sums(select(vec4(0), part, columns_in_window()), vec4(0))).x;
+    let total = sum_one(dot(select(vec4(0), part, columns_in_window()), vec4(1)));
     let area = params.window.x * params.window.y;
-    let mean = (u32(dot(total, vec4(1))) * 128u + area / 2u) / area;
-    return Comparison(f32(mean) * (1.0 / f32(ONE)), true);
+    let mean = (u32(total) * 128u + area / 2u) / area;
+    return Comparison(mean, 0u);
 }

@@ -3,8 +3,8 @@
 fn read_point(index: u32) -> vec4<u32> {
     // All ones is a NaN, and so no guess.
     var guess = vec2(~0u);
-    if params.is_guided != 0u {
-        guess = points[params.capacity + index];
+    if params.guesses_at != 0u {
+        guess = points[params.guesses_at + index];
     }
     return vec4(points[index], guess);
 }

@@ -1,9 +1,8 @@
 // Positions and displacements in fixed point, and their exact conversions from and to f32.
 
-const FRACTION_BITS = 12u;
 const ONE: i32 = 1i << FRACTION_BITS;
-// Positions and displacements are kept within this of zero: twice the largest frame.
-const REACH: i32 = 32768 * ONE;
+// Positions and displacements are kept within this of zero.
+const REACH: i32 = i32(REACH_PIXELS) * ONE;
 
 fn bit_length(value: u32) -> u32 {
     return firstLeadingBit(value) + 1u;
@@ -15,7 +14,7 @@ fn is_finite(point: vec2<u32>) -> bool {
 }
 
 fn from_point(point: vec2<u32>) -> vec2<i32> {
-    let most = vec2(f32(REACH / ONE));
+    let most = vec2(f32(REACH_PIXELS));
     let halves = vec2<i32>(clamp(bitcast<vec2<f32>>(point), -most, most) * f32(2 * ONE));
     return (halves + 1) >> vec2(1u);
 }
@@ -47,6 +46,12 @@ fn rounded(position: vec2<i32>, bits: u32) -> vec2<i32> {
 
 fn nearest(position: vec2<i32>) -> vec2<i32> {
     return whole(position + ONE / 2);
+}
+
+// `value` times `factor`, which has FRACTION_BITS fractional bits. The product is made in two parts,
+// neither of which overflows.
+fn scaled(value: vec2<i32>, factor: i32) -> vec2<i32> {
+    return whole(value) * factor + whole(fraction(value) * factor);
 }
 
 fn is_inside(position: vec2<i32>, level: Level) -> bool {

@@ -39,3 +39,23 @@ fn sum(part: Sums) -> Sums {
     }
     return workgroupUniformLoad(&totals);
 }
+
+fn sum_four(part: vec4<i32>) -> vec4<i32> {
+    for (var i = 0u; i < 4u; i++) {
+        atomicAdd(&running[i], part[i]);
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        totals.x = take_running(0u);
+    }
+    return workgroupUniformLoad(&totals).x;
+}
+
+fn sum_one(part: i32) -> i32 {
+    atomicAdd(&running[0], part);
+    workgroupBarrier();
+    if lane == 0u {
+        totals.x = vec4(atomicExchange(&running[0], 0));
+    }
+    return workgroupUniformLoad(&totals).x.x;
+}

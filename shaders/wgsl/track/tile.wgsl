@@ -1,10 +1,6 @@
 // One lane's share of a window: a tile four pixels wide and ROWS high, read straight from the
 // pyramids and kept in registers. Lanes past the window's end hold tiles that count for nothing.
 
-// The fractional bits at which a source window is sampled, and at which two windows are compared.
-const SOURCE_FRACTION_BITS = 4u;
-const ERROR_FRACTION_BITS = 7u;
-
 var<private> lane: u32;
 // The tile's top-left pixel within the window.
 var<private> tile: vec2<i32>;
@@ -200,10 +196,10 @@ fn target_sums(level: Level, cell: vec2<i32>) -> Sums {
     return cell_sums(load_rows(true, level, cell));
 }
 
-// One row of the tile, sampled bilinearly, with 2 * ERROR_FRACTION_BITS fractional bits.
+// One row of the tile, sampled bilinearly, with 2 * SAMPLE_FRACTION_BITS fractional bits.
 fn sample_row(above: vec2<u32>, below: vec2<u32>, corner: vec2<i32>) -> vec4<i32> {
-    let far = rounded_fraction(corner, ERROR_FRACTION_BITS);
-    let near = (1i << ERROR_FRACTION_BITS) - far;
+    let far = rounded_fraction(corner, SAMPLE_FRACTION_BITS);
+    let near = (1i << SAMPLE_FRACTION_BITS) - far;
     let taps = u32(near.x + (far.x << 8u));
     return near.y * filter_row(above, taps) + far.y * filter_row(below, taps);
 }

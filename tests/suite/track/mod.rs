@@ -1,6 +1,8 @@
 //! The point tracker.
 
 mod accuracy;
+mod drift;
+mod guesses;
 mod input;
 mod known_motion;
 mod recording;

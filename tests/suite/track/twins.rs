@@ -46,16 +46,22 @@ fn random_sizes_settings_and_guesses() {
             settings.iterations = random.u32(0..40);
             settings.epsilon = [0.0, 0.01, 0.3, 10.0][random.usize(..4)];
             settings.min_eigenvalue = [0.0, 1e-4, 0.01, 0.3][random.usize(..4)];
-            settings.max_round_trip = Some(10.0 * random.f32().powi(4));
+            settings.both_starts = seed % 4 < 2;
+            let round_trip = 10.0 * random.f32().powi(4);
+            settings.max_round_trip =
+                (seed % 5 != 0 || !settings.both_starts).then_some(round_trip);
         });
         let (name, a, b) = &hard_pairs(size)[random.usize(2..5)];
         let points = scattered(size, 1.0, 12, &mut random);
         let guesses = scattered(size, 70.0, 12, &mut random);
-        let is_guided = random.bool();
-        agreed(&format!("seed {seed}, {name}"), |context| match is_guided {
-            true => context.track_points_guided(a, b, &points, &guesses, &settings),
-            false => context.track_points(a, b, &points, &settings),
-        });
+        let has_guesses = random.bool();
+        agreed(
+            &format!("seed {seed}, {name}"),
+            |context| match has_guesses {
+                true => context.track_points_guided(a, b, &points, &guesses, &settings),
+                false => context.track_points(a, b, &points, &settings),
+            },
+        );
     }
 }
 

@@ -9,6 +9,84 @@ pub const FRACTION_BITS: u32 = 12;
 /// One pixel.
 pub const ONE: i32 = 1 << FRACTION_BITS;
 
+/// Positions and displacements are kept within this of zero: twice the largest frame.
+pub const REACH: i32 = 32_768 * ONE;
+
+/// The fractional bits of the position at which a source window is sampled. Motion is thus measured
+/// up to 1/32 pixel from the point. With more bits, a filter tap would not fit the shader's bytes.
+pub const SOURCE_FRACTION_BITS: u32 = 4;
+
+/// The fractional bits of each bilinear weight. With more, a weight would not fit a byte.
+pub const SAMPLE_FRACTION_BITS: u32 = 7;
+
+/// Fractional bits of an interpolated grey value, and of a mean of them.
+pub const GREY_BITS: u32 = 4;
+
+/// The bits of each entry of a scaled tensor, and of its inverse. Two such make a 30-bit product.
+pub const ENTRY_BITS: u32 = 15;
+
+/// The leading bits of a shortfall that a step is made from, so that two products with entries add.
+pub const SHORTFALL_BITS: u32 = 14;
+
+/// From sums to a step: a Scharr gradient is 2^5 slopes, sums are halved, and a step is a position.
+pub const STEP_SCALE_BITS: u32 = 5 + 1 + FRACTION_BITS;
+
+/// No step is longer than 128 pixels on either axis.
+pub const MAX_STEP_BITS: u32 = 7 + FRACTION_BITS;
+
+/// Two steps in a row that cancel to within 0.01 pixels are an oscillation.
+pub const OSCILLATION: u32 = ONE as u32 / 100;
+
+/// Fractional bits of a gain. Its rounding error is the same in every frame of a steady video, so
+/// with fewer bits points would creep.
+pub const GAIN_BITS: u32 = 12;
+
+/// The gain that is undone lies between this and its inverse. More would let noise in a flat target
+/// pass for texture.
+pub const MAX_GAIN: u32 = 4;
+
+/// A *mismatch* is a match's error in units of this share of the source's contrast. A flat target
+/// would give this many.
+pub const MISMATCH_UNIT: u32 = 32;
+
+/// The mismatch of a window without texture: more than any limit.
+pub const NO_MATCH: u32 = 1 << 16;
+
+/// The mismatches of a round trip's two legs must add up to less than this. More keeps points that
+/// were covered; less drops those on surfaces that change their shape.
+pub const MAX_TOTAL_MISMATCH: u32 = 60;
+
+/// Where the vectors of neighbouring blocks differ by this many pixels, one object hides another.
+pub const OCCLUDING_STEP: u32 = 12;
+
+/// The limit of each leg's mismatch there. More keeps points that follow the wrong object.
+pub const MAX_OCCLUDING_MISMATCH: u32 = 20;
+
+/// A match is *close* with less mismatch than this. Only a close one may end more than
+/// [`MAX_REFINEMENT`] from its guess; with more, guesses bring back points that were rightly lost.
+pub const CLOSE_MISMATCH: u32 = 8;
+
+/// Where neighbouring blocks differ by this many pixels, only close matches are polished. The window
+/// of any other holds two motions, and polishing takes it further from the truth.
+pub const UNEVEN_STEP: u32 = 2;
+
+/// The descents that polish a match. Each measures the gain anew, where the last one ended. With
+/// one, the worst points of a pan drift twice as far; a third gains nothing.
+pub const POLISH_PASSES: u32 = 2;
+
+/// How far polishing may move a match. It removes a bias of hundredths of a pixel; a longer way is
+/// a slide that no check has seen.
+pub const MAX_POLISH: u32 = ONE as u32 / 2;
+
+/// A guess, or the match found from it, that is this near to the match found without it means the
+/// same place. Less tracks more points twice; more overlooks a guess among fine repeats.
+pub const SAME_PLACE: u32 = 2 * ONE as u32;
+
+/// A guess's match wins unless its error exceeds the other match's by more than this many eighths,
+/// plus as many eighths of a grey level. Repeats of a pattern differ by noise, and with less the
+/// guess would not choose among them; with more, a wrong guess displaces right matches.
+pub const GUESS_ALLOWANCE_EIGHTHS: u32 = 2;
+
 /// The blocks whose vectors the robust method starts from. Larger ones straddle more edges of
 /// objects; smaller ones take longer, and are no more often right.
 pub const SEED_BLOCK: BlockSize = BlockSize::B8;

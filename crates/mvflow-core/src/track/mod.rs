@@ -43,6 +43,10 @@ pub struct TrackSettings {
     /// Track each point back again, and call it [`Inconsistent`](TrackStatus::Inconsistent) if it
     /// ends further than this from where it began: 0 to 10 pixels. Doubles the work.
     pub max_round_trip: Option<f32>,
+    /// Look for a point that has a guess both with it and without it, and keep the better match, so
+    /// that a wrong guess does no harm. Of two matches that are about as good, the guess decides.
+    /// The robust method always does this. The classic one by default trusts a guess, as OpenCV does.
+    pub both_starts: bool,
 }
 
 impl Default for TrackSettings {
@@ -68,6 +72,7 @@ impl TrackSettings {
             epsilon: 0.01,
             min_eigenvalue: 1e-4,
             max_round_trip: None,
+            both_starts: false,
         }
     }
 
@@ -77,6 +82,7 @@ impl TrackSettings {
             method: TrackMethod::Robust,
             window: Size::new(11, 11),
             max_round_trip: Some(1.0),
+            both_starts: true,
             ..Self::classic()
         }
     }
@@ -93,6 +99,12 @@ impl TrackSettings {
         self.max_round_trip.map_or(Ok(()), |distance| {
             check_range("max_round_trip", distance, 0.0..=10.0)
         })
+    }
+
+    /// Whether a point with a guess is also looked for without it.
+    #[doc(hidden)]
+    pub fn tries_both_starts(&self) -> bool {
+        self.both_starts || self.method == TrackMethod::Robust
     }
 
     /// The block search that points start from, if the method has one.

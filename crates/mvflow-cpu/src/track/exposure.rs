@@ -1,27 +1,19 @@
 //! The robust method's window: weighted towards its centre, and blind to gain and offset.
 //!
 //! Taking the weighted mean out of the gradients makes the window's sums blind to an offset. The
-//! gain is the ratio of the two windows' contrasts where the descent starts, which hardly depends on
-//! how well they are aligned. Both change only the sums that are wanted and the length of a step,
-//! so the descent itself is the classic one.
+//! gain is the ratio of the two windows' contrasts. Both change only the sums that are wanted and
+//! the length of a step, so the descent itself is the classic one.
 
 use mvflow_core::Size;
-use mvflow_core::track::fixed::axis_weight;
+use mvflow_core::track::fixed::{
+    FRACTION_BITS, GAIN_BITS, GREY_BITS, MAX_GAIN, MISMATCH_UNIT, axis_weight,
+};
 
 use super::patch::{Gradients, Pixels, on_frame};
 use super::position::Pair;
-use super::solver::{GAIN_BITS, Template, Tensor};
+use super::solver::{Template, Tensor, scaled};
 
-/// Fractional bits of a mean grey value, and of a residual.
-const GREY_BITS: u32 = 4;
-
-/// The gain that is undone lies between this and its inverse. More would let noise in a flat target
-/// pass for texture.
-const MAX_GAIN: u32 = 4;
-
-/// Windows are alike while their error is under this many eighths of the source's contrast; a flat
-/// target would give eight. More keeps points that were covered; less drops those on moving edges.
-const MAX_ERROR_EIGHTHS: u32 = 7;
+const _: () = assert!(GAIN_BITS == FRACTION_BITS, "`scaled` applies gains");
 
 /// One of the two windows that are matched.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +31,8 @@ pub(super) struct Exposure {
     weights: Vec<(usize, i32)>,
     /// Under 2^18.2, so that no weighted sum of 13-bit values overflows.
     total_weight: u32,
+    /// The sum of the gradients, which rounding leaves short of zero.
+    leftover: Pair,
     source: Tone,
     target: Tone,
 }
@@ -60,15 +54,16 @@ impl Exposure {
         self.total_weight = self.weights.iter().map(|&(_, weight)| weight as u32).sum();
     }
 
-    /// Centres and weights `gradients`, and gives the system that matches `source` to the exposure
-    /// of `target`. Both windows lie on whole pixels.
+    /// Centres and weights `gradients`, and gives the system of the window of `source` whose top-left
+    /// sample is `corner`. The sums that it wants are those of the window less its mean.
     pub fn template(
         &mut self,
         gradients: &mut Gradients,
-        [source, target]: [&Pixels; 2],
+        source: &Pixels,
+        corner: Pair,
         min_eigenvalue: i64,
     ) -> Option<Template> {
-        (self.source, self.target) = (self.tone(source), self.tone(target));
+        self.source = self.tone(source, corner);
         let [along_x, along_y] = gradients.components();
         // Offset so that no negative number is divided.
         let mean = |values: &[i16]| self.mean(|at| i32::from(values[at]) + 4096) as i32 - 4096;
@@ -84,37 +79,49 @@ impl Exposure {
             leftover = leftover + weighted;
         }
 
-        // Rounding leaves the gradients a small sum, through which a window's mean still counts.
-        let of_mean = |tone: Tone| leftover.map(|sum| (sum * tone.mean) >> (GREY_BITS + 1));
-        let centred = gradients.cell_sums(source).0[0] - of_mean(self.source);
-        let gain = ratio(self.target, self.source);
-        let scaled = centred.map(|sum| {
-            (sum >> GAIN_BITS) * gain + (((sum & ((1 << GAIN_BITS) - 1)) * gain) >> GAIN_BITS)
-        });
-        let template = Template::new(tensor, min_eigenvalue, scaled + of_mean(self.target))?;
-        Some(template.with_steps_scaled(ratio(self.source, self.target)))
-    }
-
-    /// The weighted mean absolute difference between `source` and the window of `target` whose
-    /// top-left sample is `corner`, in the source's grey levels; and whether they are alike.
-    pub fn compare(&self, [source, target]: [&Pixels; 2], corner: Pair) -> (f32, bool) {
-        let (pixels, sample) = (source.window(), target.sampler(corner));
-        let gain = ratio(self.source, self.target);
-        let error = self.mean(|at| {
-            let matched = (((sample(at) >> 10) - self.target.mean) * gain) >> GAIN_BITS;
-            let original = (i32::from(pixels[at]) << GREY_BITS) - self.source.mean;
-            (matched - original).abs().min(255 << GREY_BITS)
-        });
-        (
-            error as f32 / (1 << GREY_BITS) as f32,
-            32 * error < MAX_ERROR_EIGHTHS * self.source.contrast,
+        self.leftover = leftover;
+        let sums = gradients.cell_sums(source).at(corner.fraction());
+        Template::new(
+            tensor,
+            min_eigenvalue,
+            sums - self.sums_of_mean(self.source),
         )
     }
 
-    fn tone(&self, pixels: &Pixels) -> Tone {
-        let window = pixels.window();
-        let grey = |at: usize| i32::from(window[at]) << GREY_BITS;
-        let mean = self.mean(grey) as i32;
+    /// Matches `template` to the exposure of the window of `target` whose top-left sample is `corner`.
+    pub fn expose(&mut self, template: Template, target: &Pixels, corner: Pair) -> Template {
+        self.target = self.tone(target, corner);
+        let centred = scaled(template.wanted, ratio(self.target, self.source));
+        let wanted = centred + self.sums_of_mean(self.target);
+        template.exposed(wanted, ratio(self.source, self.target))
+    }
+
+    /// The weighted mean absolute difference between two windows, each given as its pixels and its
+    /// corner, in the source's grey levels with [`FRACTION_BITS`]; and the mismatch that this is.
+    pub fn compare(&self, windows: [(&Pixels, Pair); 2]) -> (u32, u32) {
+        let [source, target] = windows.map(|(pixels, corner)| pixels.sampler(corner));
+        let gain = ratio(self.source, self.target);
+        let error = self.mean(|at| {
+            let matched = ((target(at) - self.target.mean) * gain) >> GAIN_BITS;
+            (matched - (source(at) - self.source.mean))
+                .abs()
+                .min(255 << GREY_BITS)
+        });
+        (
+            error << (FRACTION_BITS - GREY_BITS),
+            4 * MISMATCH_UNIT * error / self.source.contrast,
+        )
+    }
+
+    /// What a window's mean adds to its halved sums.
+    fn sums_of_mean(&self, tone: Tone) -> Pair {
+        self.leftover
+            .map(|sum| (sum * tone.mean) >> (GREY_BITS + 1))
+    }
+
+    fn tone(&self, pixels: &Pixels, corner: Pair) -> Tone {
+        let grey = pixels.sampler(corner);
+        let mean = self.mean(&grey) as i32;
         let contrast = self.mean(|at| 4 * (grey(at) - mean).abs()) + (2 << GREY_BITS);
         Tone { mean, contrast }
     }
@@ -132,5 +139,6 @@ impl Exposure {
 /// The ratio of two contrasts, with [`GAIN_BITS`] fractional bits.
 fn ratio(above: Tone, below: Tone) -> i32 {
     let one = 1 << GAIN_BITS;
-    (above.contrast * one / below.contrast).clamp(one / MAX_GAIN, one * MAX_GAIN) as i32
+    let rounded = (above.contrast * one + below.contrast / 2) / below.contrast;
+    rounded.clamp(one / MAX_GAIN, one * MAX_GAIN) as i32
 }

@@ -8,17 +8,11 @@ use std::num::Wrapping;
 use std::ops::Range;
 
 use multiversion::multiversion;
+use mvflow_core::track::fixed::{GREY_BITS, SAMPLE_FRACTION_BITS, SOURCE_FRACTION_BITS};
 use mvflow_core::{Plane, Size};
 
 use super::position::Pair;
 use super::solver::{CellSums, Tensor};
-
-/// The fractional bits of the position at which a source window is sampled. Motion is thus measured
-/// up to 1/32 pixel from the point. With more bits, a filter tap would not fit the shader's bytes.
-pub(super) const SOURCE_FRACTION_BITS: u32 = 4;
-
-/// The fractional bits of position with which two windows are compared.
-const ERROR_FRACTION_BITS: u32 = 7;
 
 /// The length of every run is a multiple of this, which leaves vector loops no remainder.
 const RUN: usize = 32;
@@ -64,14 +58,16 @@ impl Pixels {
     }
 
     /// The pixels from the window's top-left one on.
-    pub fn window(&self) -> &[u8] {
+    fn window(&self) -> &[u8] {
         &self.values[self.stride + 1..]
     }
 
-    /// Samples the window whose top-left sample is `corner`, with 14 fractional bits.
+    /// Samples the window whose top-left sample is `corner`, with [`GREY_BITS`] fractional bits.
     pub fn sampler(&self, corner: Pair) -> impl Fn(usize) -> i32 {
         let (shifts, weights) = (self.shifts(), bilinear_weights(corner));
-        move |at| filter(shifts.map(|run| run[at]), weights)
+        move |at| {
+            filter(shifts.map(|run| run[at]), weights) >> (2 * SAMPLE_FRACTION_BITS - GREY_BITS)
+        }
     }
 
     /// The length of a run over the window.
@@ -124,8 +120,8 @@ pub(super) fn on_frame(window: Size, corner: Pair, level: Size) -> [Range<usize>
 /// In the order of [`CellSums`].
 #[inline(always)]
 fn bilinear_weights(corner: Pair) -> [i16; 4] {
-    let far = corner.rounded_fraction(ERROR_FRACTION_BITS);
-    let near = far.map(|far| (1 << ERROR_FRACTION_BITS) - far);
+    let far = corner.rounded_fraction(SAMPLE_FRACTION_BITS);
+    let near = far.map(|far| (1 << SAMPLE_FRACTION_BITS) - far);
     [
         near.x * near.y,
         far.x * near.y,

@@ -2,11 +2,8 @@
 
 use std::ops::{Add, Neg, Shl, Shr, Sub};
 
-use mvflow_core::track::fixed::{FRACTION_BITS, ONE};
+use mvflow_core::track::fixed::{FRACTION_BITS, ONE, REACH};
 use mvflow_core::{Point, Size};
-
-/// Positions and displacements are kept within this of zero: twice the largest frame.
-pub(super) const REACH: i32 = 32_768 * ONE;
 
 /// A pair of integers: a position or a displacement in fixed point, a pixel, or two window sums.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

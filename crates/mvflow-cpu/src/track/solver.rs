@@ -1,19 +1,14 @@
 //! Lucas-Kanade's 2x2 system, and the descent that solves it step by step, in 32-bit integers.
 
 use mvflow_core::Size;
-use mvflow_core::track::fixed::{FRACTION_BITS, ONE};
+use mvflow_core::track::fixed::{
+    ENTRY_BITS, GAIN_BITS, MAX_GAIN, MAX_STEP_BITS, OSCILLATION, SHORTFALL_BITS, STEP_SCALE_BITS,
+};
 
 use super::Rules;
 use super::position::{Pair, bit_length};
 
-/// No step is longer than this on either axis.
-const MAX_STEP: i32 = 128 * ONE;
-
-/// Fractional bits of a gain.
-pub(super) const GAIN_BITS: u32 = 8;
-
-/// Two steps in a row that cancel to within 0.01 pixels are an oscillation.
-const OSCILLATION: u32 = ONE as u32 / 100;
+const MAX_STEP: i32 = 1 << MAX_STEP_BITS;
 
 /// The gradient-weighted sums of a window's pixels, halved, with the window on each of four
 /// neighbouring pixels: top left, top right, bottom left, bottom right.
@@ -33,10 +28,13 @@ impl CellSums {
 }
 
 fn interpolate(from: Pair, to: Pair, fraction: i32) -> Pair {
-    // The product in two parts, neither of which overflows.
-    from + (to - from).map(|span| {
-        (span >> FRACTION_BITS) * fraction + (((span & (ONE - 1)) * fraction) >> FRACTION_BITS)
-    })
+    from + scaled(to - from, fraction)
+}
+
+/// `value` times `factor`, which has the fractional bits of a position. The product is made in two
+/// parts, neither of which overflows.
+pub(super) fn scaled(value: Pair, factor: i32) -> Pair {
+    value.whole().map(|part| part * factor) + value.fraction().map(|part| part * factor).whole()
 }
 
 /// A window's sums of gradient products. Each is under 2^36 in magnitude.
@@ -47,10 +45,53 @@ pub(super) struct Tensor {
     pub xy: i64,
 }
 
+/// A [`Tensor`] and the least eigenvalue that it may have, both times `2^(ENTRY_BITS - bits)`.
+struct ScaledTensor {
+    xx: i32,
+    yy: i32,
+    xy: i32,
+    least: i32,
+    /// The length of the larger diagonal entry before scaling.
+    bits: u32,
+}
+
+impl ScaledTensor {
+    fn new(tensor: Tensor, min_eigenvalue: i64) -> Self {
+        let bits = i64::BITS - tensor.xx.max(tensor.yy).leading_zeros();
+        // Rounded weights can make a tensor indefinite, and its cross term the largest entry.
+        let [xx, yy, xy, least] = [tensor.xx, tensor.yy, tensor.xy, min_eigenvalue]
+            .map(|sum| ((sum.clamp(-1 << bits, 1 << bits) << ENTRY_BITS) >> bits) as i32);
+        Self {
+            xx,
+            yy,
+            xy,
+            least,
+            bits,
+        }
+    }
+
+    fn determinant(&self) -> i32 {
+        self.xx * self.yy - self.xy * self.xy
+    }
+
+    /// Both eigenvalues are at least `least` if subtracting it leaves none negative.
+    fn is_textured(&self) -> bool {
+        let (xx, yy) = (self.xx - self.least, self.yy - self.least);
+        self.determinant() > 0 && xx.min(yy) >= 0 && xx * yy >= self.xy * self.xy
+    }
+}
+
+/// `2^(ENTRY_BITS - 1 + bits) / value`, for a positive `value` of `bits` bits.
+fn reciprocal(value: i32, bits: u32) -> i32 {
+    let leading = (value << (2 * ENTRY_BITS - bits)) >> ENTRY_BITS;
+    (1 << (2 * ENTRY_BITS - 1)) / leading
+}
+
 /// What a source window asks of its match: the sums that it should have, and the inverse of the
-/// [`Tensor`], as 15-bit entries and a power of two.
+/// [`Tensor`], as entries of [`ENTRY_BITS`] bits and a power of two.
+#[derive(Clone, Copy)]
 pub(super) struct Template {
-    wanted: Pair,
+    pub wanted: Pair,
     xx: i32,
     yy: i32,
     xy: i32,
@@ -60,50 +101,48 @@ pub(super) struct Template {
 impl Template {
     /// `None` if the tensor is singular, or its smaller eigenvalue is under `min_eigenvalue`.
     pub fn new(tensor: Tensor, min_eigenvalue: i64, wanted: Pair) -> Option<Self> {
-        let tensor_bits = i64::BITS - tensor.xx.max(tensor.yy).leading_zeros();
-        // Rounded weights can make a tensor indefinite, and this entry the largest.
-        let cross = tensor.xy.clamp(-1 << tensor_bits, 1 << tensor_bits);
-        let least = min_eigenvalue.min(1 << tensor_bits);
-        let [xx, yy, xy, least] =
-            [tensor.xx, tensor.yy, cross, least].map(|sum| ((sum << 15) >> tensor_bits) as i32);
-        let determinant = xx * yy - xy * xy;
-        if determinant <= 0 || xx.min(yy) < least || (xx - least) * (yy - least) < xy * xy {
+        let tensor = ScaledTensor::new(tensor, min_eigenvalue);
+        if !tensor.is_textured() {
             return None;
         }
-        let determinant_bits = bit_length(determinant as u32);
-        let reciprocal = (1 << 29) / ((determinant << (30 - determinant_bits)) >> 15);
-        let invert = |entry: i32| (entry * reciprocal + (1 << 14)) >> 15;
+        let determinant_bits = bit_length(tensor.determinant() as u32);
+        let factor = reciprocal(tensor.determinant(), determinant_bits);
+        // Each entry is the scaled tensor's inverse times 2^(determinant_bits - 1).
+        let entry = |adjugate: i32| (adjugate * factor + (1 << (ENTRY_BITS - 1))) >> ENTRY_BITS;
         Some(Self {
             wanted,
-            xx: invert(yy),
-            yy: invert(xx),
-            xy: invert(-xy),
-            // The scalings above leave 2^(16 - both lengths). A Scharr gradient is 2^5 slopes,
-            // cell sums are halved, and a step has fractional bits.
-            exponent: (16 + 5 + 1 + FRACTION_BITS) as i32 - (tensor_bits + determinant_bits) as i32,
+            xx: entry(tensor.yy),
+            yy: entry(tensor.xx),
+            xy: entry(-tensor.xy),
+            exponent: (STEP_SCALE_BITS + ENTRY_BITS + 1) as i32
+                - (tensor.bits + determinant_bits) as i32,
         })
     }
 
-    /// Multiplies every step by `gain`, which is at most 4.
-    pub fn with_steps_scaled(self, gain: i32) -> Self {
+    /// Asks for other sums, and multiplies every step by `gain`, which is at most [`MAX_GAIN`].
+    pub fn exposed(self, wanted: Pair, gain: i32) -> Self {
+        let headroom = MAX_GAIN.ilog2();
         let [xx, yy, xy] =
-            [self.xx, self.yy, self.xy].map(|entry| (entry * gain) >> (GAIN_BITS + 2));
+            [self.xx, self.yy, self.xy].map(|entry| (entry * gain) >> (GAIN_BITS + headroom));
         Self {
+            wanted,
             xx,
             yy,
             xy,
-            exponent: self.exponent + 2,
-            ..self
+            exponent: self.exponent + headroom as i32,
         }
     }
 
     /// The displacement that adds `shortfall` to the window's sums.
     fn step(&self, shortfall: Pair) -> Pair {
         let bits = bit_length(shortfall.magnitude());
-        let Pair { x, y } = shortfall << (31 - bits) >> 17;
+        let Pair { x, y } = shortfall << (31 - bits) >> (31 - SHORTFALL_BITS);
         let step = Pair::new(self.xx * x + self.xy * y, self.xy * x + self.yy * y);
-        let exponent = self.exponent + bits as i32 - 14;
-        let (down, up) = ((-exponent).clamp(0, 31), exponent.clamp(0, 11));
+        let exponent = self.exponent + bits as i32 - SHORTFALL_BITS as i32;
+        let (down, up) = (
+            (-exponent).clamp(0, 31),
+            exponent.clamp(0, 30 - MAX_STEP_BITS as i32),
+        );
         ((step >> down as u32).clamp(MAX_STEP) << up as u32).clamp(MAX_STEP)
     }
 

@@ -1,5 +1,7 @@
 //! Corner detection at the recording level.
 
+use std::time::Duration;
+
 use mvflow_core::corners::{CornerRules, CornerSettings};
 use mvflow_core::{Result, Size};
 use mvflow_shaders::corners::{
@@ -13,6 +15,9 @@ const _: () = assert!(MAX_GRID == CornerSettings::MAX_GRID);
 
 /// Workgroups that mark live points. Past this many, each takes further points in turn.
 const MAX_OCCUPY_GROUPS: u32 = 4096;
+
+/// The most that one batch or one corner takes in the selection, on an H200.
+const SELECT_STEP_TIME: Duration = Duration::from_micros(2);
 
 /// Finds the corners of frames of one size, as [`Context::detect_corners`](crate::Context::detect_corners) does.
 ///
@@ -81,7 +86,9 @@ impl CornerPlan {
             score: [score(0)?, score(1)?],
             gather: recorder.kernel(shaders::gather(), &params)?,
             sort: (0..SORT_ROUNDS).map(sort).collect::<Result<_>>()?,
-            select: recorder.kernel(shaders::select(rules.regions.area() > 1), &params)?,
+            select: recorder
+                .kernel(shaders::select(rules.regions.area() > 1), &params)?
+                .taking(SELECT_STEP_TIME * most_steps.min(SELECT_STEPS)),
             select_dispatches: most_steps.div_ceil(SELECT_STEPS),
         })
     }

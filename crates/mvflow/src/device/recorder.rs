@@ -64,7 +64,6 @@ impl Recorder {
     ///
     /// `params` makes a slice's parameters from its first row, which the shader must add to its
     /// `workgroup_id.y`. Work of a usual size is one slice.
-    #[allow(dead_code, reason = "the searches and the tracker are about to use it")]
     pub(crate) fn sliced_kernel<P: bytemuck::Pod>(
         &self,
         shader: Shader,

@@ -1,11 +1,13 @@
 //! Point tracking at the recording level.
 
+use std::time::Duration;
+
 use mvflow_core::limits::MAX_POINTS;
 use mvflow_core::track::TrackSettings;
-use mvflow_core::track::fixed::{MAX_REFINEMENT, SEED_BLOCK, Thresholds};
+use mvflow_core::track::fixed::{POLISH_PASSES, Thresholds};
 use mvflow_core::{Error, Point, Result, Size, check_range};
 use mvflow_shaders::track::{
-    self as shaders, POINTS_PER_GATHER, TrackParams, TrackRecord, Variant,
+    self as shaders, LOW_WORD_BITS, POINTS_PER_GATHER, TrackParams, TrackRecord,
 };
 
 use crate::device::{
@@ -53,7 +55,8 @@ pub struct TrackPlan {
     size: Size,
     reductions: u32,
     capacity: usize,
-    is_guided: bool,
+    /// The slot where the guesses start, if there are any.
+    guesses_at: Option<usize>,
     follow: Kernel,
     seeds: Option<Seeds>,
     tracks: wgpu::Buffer,
@@ -92,11 +95,28 @@ impl TrackPlan {
         size: Size,
         capacity: usize,
         settings: &TrackSettings,
-        is_guided: bool,
+        has_guesses: bool,
     ) -> Result<Self> {
         size.validate_frame()?;
         settings.validate()?;
         check_range("the number of points", capacity, 1..=MAX_POINTS)?;
+        Self::with_guesses_at(
+            recorder,
+            size,
+            capacity,
+            settings,
+            has_guesses.then_some(capacity),
+        )
+    }
+
+    /// A plan for valid settings, whose guesses start at any slot past the points.
+    pub(crate) fn with_guesses_at(
+        recorder: &Recorder,
+        size: Size,
+        capacity: usize,
+        settings: &TrackSettings,
+        guesses_at: Option<usize>,
+    ) -> Result<Self> {
         let thresholds = Thresholds::new(settings);
         let motion = settings
             .seed_search()
@@ -106,31 +126,36 @@ impl TrackPlan {
             levels: std::array::from_fn(|level| level_layout(size, level as u32)),
             window: [settings.window.width, settings.window.height],
             min_eigenvalue: [
-                thresholds.min_eigenvalue >> 8,
-                thresholds.min_eigenvalue & 255,
+                thresholds.min_eigenvalue >> LOW_WORD_BITS,
+                thresholds.min_eigenvalue & ((1 << LOW_WORD_BITS) - 1),
             ]
             .map(|part| part as i32),
             capacity: capacity as u32,
             top_level: settings.top_level(size),
             iterations: settings.iterations,
             epsilon_squared: thresholds.epsilon_squared,
-            is_guided: is_guided.into(),
+            guesses_at: guesses_at.unwrap_or(0) as u32,
+            both_starts: (guesses_at.is_some() && settings.tries_both_starts()).into(),
+            has_round_trip: settings.max_round_trip.is_some().into(),
+            first_row: 0,
             round_trip_squared: thresholds.round_trip_squared.unwrap_or(0),
-            refinement_squared: MAX_REFINEMENT.pow(2),
             fields: [0, 1].map(|way| motion.as_ref().map_or(0, |motion| motion.vectors_at(way))),
         };
-        let variant = Variant {
-            window: params.window,
-            round_trip: settings.max_round_trip.is_some(),
-        };
+        let repeats = params.has_round_trip + params.both_starts > 0;
         let (shader, reductions, seeds) = match motion {
-            None => (shaders::lucas_kanade(variant), params.top_level, None),
+            None => (
+                shaders::lucas_kanade(params.window, repeats),
+                params.top_level,
+                None,
+            ),
             Some(motion) => {
                 // Only points with a guess go through the levels themselves.
-                let reductions = motion.reductions().max(params.top_level * params.is_guided);
+                let reductions = motion
+                    .reductions()
+                    .max(guesses_at.map_or(0, |_| params.top_level));
                 let gather = recorder.kernel(shaders::gather_points(), &params)?;
                 (
-                    shaders::exposure(variant, SEED_BLOCK.side()),
+                    shaders::exposure(params.window),
                     reductions,
                     Some(Seeds { gather, motion }),
                 )
@@ -140,8 +165,16 @@ impl TrackPlan {
             size,
             reductions,
             capacity,
-            is_guided,
-            follow: recorder.kernel(shader, &params)?,
+            guesses_at,
+            follow: recorder.sliced_kernel(
+                shader,
+                linear_groups(params.capacity),
+                longest_point_time(&params),
+                |first_row| TrackParams {
+                    first_row,
+                    ..params
+                },
+            )?,
             seeds,
             tracks: recorder.buffer("tracks", (capacity * size_of::<TrackRecord>()) as u64)?,
         })
@@ -177,7 +210,7 @@ impl TrackPlan {
 
     /// The size of the buffer of points, with their guesses if any.
     pub(crate) fn point_bytes(&self) -> u64 {
-        ((self.capacity * size_of::<Point>()) as u64) << u32::from(self.is_guided)
+        ((self.guesses_at.unwrap_or(0) + self.capacity) * size_of::<Point>()) as u64
     }
 
     pub(crate) fn encode(
@@ -209,4 +242,16 @@ impl TrackPlan {
         let buffers = [first.buffer(), second.buffer(), starts, &self.tracks];
         commands.dispatch(&self.follow, &buffers, linear_groups(count as u32))
     }
+}
+
+/// What one point adds to a dispatch if it takes every step, and each step enters another pixel.
+fn longest_point_time(params: &TrackParams) -> Duration {
+    /// One sum over a window, for each 32 threads on it.
+    const SUM_TIME: Duration = Duration::from_nanos(1);
+    /// The sums that prepare a level.
+    const PREPARING_SUMS: u32 = 6;
+    let legs = (1 + params.has_round_trip) * (1 + params.both_starts);
+    let descents = params.top_level + 1 + POLISH_PASSES;
+    let sums = legs * descents * (params.iterations + PREPARING_SUMS);
+    SUM_TIME * sums * (shaders::threads(params.window) / 32)
 }

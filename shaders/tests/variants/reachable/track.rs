@@ -2,8 +2,7 @@
 
 use mvflow_core::Size;
 use mvflow_core::track::TrackSettings;
-use mvflow_core::track::fixed::SEED_BLOCK;
-use mvflow_shaders::track::{Variant, exposure, lucas_kanade};
+use mvflow_shaders::track::{exposure, lucas_kanade};
 
 use super::assert_listed;
 
@@ -16,9 +15,11 @@ fn every_valid_window_has_its_variants() {
     };
     let sides = || 0..=2 * TrackSettings::MAX_WINDOW;
     let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
-    let variants = (windows.filter(is_valid))
-        .flat_map(|window| [false, true].map(|round_trip| Variant { window, round_trip }));
-    assert_listed(
-        variants.flat_map(|variant| [lucas_kanade(variant), exposure(variant, SEED_BLOCK.side())]),
-    );
+    assert_listed(windows.filter(is_valid).flat_map(|window| {
+        [
+            lucas_kanade(window, false),
+            lucas_kanade(window, true),
+            exposure(window),
+        ]
+    }));
 }
