@@ -6,9 +6,10 @@ use std::str::FromStr;
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mvflow::{Backend, Context, CornerSettings, Size};
+use mvflow::{Backend, Context, ContextOptions, CornerSettings, GreyRange, PlaneBuf, Size};
 
-use crate::input::Video;
+use crate::input::{self, Stretch, Video};
+use crate::report::note;
 
 pub const BACKENDS: &[(&str, Backend)] = &[
     ("auto", Backend::Auto),
@@ -20,35 +21,67 @@ pub const BACKENDS: &[(&str, Backend)] = &[
 #[derive(Args)]
 pub struct DeviceArgs {
     /// What runs the job: auto takes a hardware GPU, else the CPU; wgpu takes any adapter, and
-    /// honours WGPU_BACKEND and WGPU_ADAPTER_NAME
+    /// honours WGPU_BACKEND
     #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
     backend: Backend,
+    /// Take the adapter whose name holds this text, as `mvflow devices` lists them [default:
+    /// WGPU_ADAPTER_NAME, else the best]
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
 }
 
 impl DeviceArgs {
     pub fn open(&self) -> Result<Context> {
-        Ok(Context::new(self.backend)?)
+        open_device(self.backend, self.adapter.clone())
+    }
+}
+
+/// Opens a device, and says why any GPU was passed over for it.
+pub fn open_device(backend: Backend, adapter: Option<String>) -> Result<Context> {
+    let mut options = ContextOptions::new(backend);
+    options.adapter = adapter;
+    let context = Context::with_options(&options)?;
+    for gpu in context.passed_over() {
+        note!("note: {gpu}");
+    }
+    Ok(context)
+}
+
+#[derive(Args)]
+pub struct StretchArgs {
+    /// Spread these samples, or those that the input fills, over the 8-bit greys that motion is
+    /// found on [default: keep each sample's top 8 bits]
+    #[arg(long, value_name = "auto|BLACK:WHITE", value_parser = stretch)]
+    pub stretch: Option<Stretch>,
+}
+
+impl StretchArgs {
+    pub fn read_grey(&self, path: &Path) -> Result<PlaneBuf> {
+        input::read_grey(path, self.stretch)
     }
 }
 
 #[derive(Args)]
 pub struct VideoArgs {
-    /// Warn of a truncated or damaged video and keep the results, instead of failing
+    /// Warn of a truncated or damaged video, or a gap in a sequence, and keep the results instead
+    /// of failing
     #[arg(long)]
     accept_damage: bool,
+    #[command(flatten)]
+    levels: StretchArgs,
 }
 
 impl VideoArgs {
     pub fn open(&self, path: &Path) -> Result<Video> {
-        Video::open(path, self.accept_damage)
+        Video::open(path, self.levels.stretch, self.accept_damage)
     }
 }
 
 /// Two images, or one video.
 #[derive(Args)]
 pub struct FrameArgs {
-    /// The first image; or, alone, a video: Y4M, - for Y4M on standard input, or anything that
-    /// ffmpeg decodes
+    /// The first image; or, alone, a video: Y4M, - for Y4M on standard input, a TIFF stack, a
+    /// sequence such as %04d.png, or anything that ffmpeg decodes
     #[arg(value_name = "A|VIDEO")]
     pub first: PathBuf,
     /// The second image
@@ -65,6 +98,11 @@ impl FrameArgs {
             refuse(&[("--accept-damage", self.video.accept_damage)], FOR_VIDEO)?;
         }
         Ok(self.second.as_deref())
+    }
+
+    /// The first image and `second`, as grey.
+    pub fn read_pair(&self, second: &Path) -> Result<(PlaneBuf, PlaneBuf)> {
+        input::read_pair(&self.first, second, self.video.levels.stretch)
     }
 
     pub fn open_video(&self) -> Result<Video> {
@@ -95,7 +133,7 @@ pub struct CornerArgs {
     /// Spread the corners evenly over this many columns and rows
     #[arg(long, value_name = "N|CxR", value_parser = size)]
     grid: Option<Size>,
-    /// Look only where this image is not black
+    /// Look only where this image is not zero
     #[arg(long, value_name = "IMAGE")]
     pub mask: Option<PathBuf>,
 }
@@ -165,6 +203,15 @@ pub fn numbers<T: FromStr, const N: usize>(text: &str, separator: char) -> Optio
         .map(|part| part.trim().parse().ok())
         .collect();
     numbers?.try_into().ok()
+}
+
+fn stretch(text: &str) -> Result<Stretch, String> {
+    if text == "auto" {
+        return Ok(Stretch::Auto);
+    }
+    let [black, white] =
+        numbers(text, ':').ok_or("expected auto, or two levels up to 65535 such as 100:4095")?;
+    (GreyRange::new(black, white).map(Stretch::Levels)).map_err(|error| error.to_string())
 }
 
 /// `N` for a square, or `WxH`.

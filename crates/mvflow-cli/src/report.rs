@@ -36,15 +36,19 @@ pub fn summary(found: &str, start: Instant, context: &Context) {
     note!("{found}\n{seconds:.2} s on {}", context.device());
 }
 
-/// Prints an error and its causes on one line. Some libraries' errors already quote their cause.
 pub fn failure(error: &anyhow::Error) {
-    let mut message = String::from("error");
-    for cause in error.chain().map(ToString::to_string) {
+    note!("error: {}", describe(error));
+}
+
+/// An error and its causes on one line. Some libraries' errors already quote their cause.
+pub fn describe(error: &anyhow::Error) -> String {
+    let mut message = error.to_string().trim().to_owned();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
         if !message.ends_with(cause.trim()) {
             message = format!("{message}: {}", cause.trim());
         }
     }
-    note!("{message}");
+    message
 }
 
 /// A number and its noun: `1 block`, `2 blocks`.

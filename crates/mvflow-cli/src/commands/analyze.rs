@@ -8,7 +8,7 @@ use clap::Args;
 use mvflow::{AnalysisSettings, FrameAnalysis};
 
 use crate::args::{DeviceArgs, VideoArgs};
-use crate::input::Consumer;
+use crate::input::{Consumer, SourceFrame};
 use crate::output::{Format, Outputs, Rows, write_plot};
 use crate::report::{self, count};
 
@@ -48,13 +48,12 @@ impl Analyze {
             history: plot.map(|_| Vec::new()),
             cuts: 0,
         };
-        video.feed(stream, &mut writer)?;
+        video.feed(&context, stream, &mut writer)?;
 
         if let Some((file, history)) = plot.zip(writer.history) {
             let name = self.video.file_name().unwrap_or_default();
             write_plot(file, &name.to_string_lossy(), &history)?;
         }
-        drop(writer.rows);
         outputs.commit()?;
         let (cuts, frames) = (
             count(writer.cuts, "cut"),
@@ -73,7 +72,7 @@ struct AnalysisWriter {
 }
 
 impl Consumer<FrameAnalysis> for AnalysisWriter {
-    fn result(&mut self, result: FrameAnalysis) -> Result<()> {
+    fn result(&mut self, result: FrameAnalysis, _: SourceFrame) -> Result<()> {
         let (cut, camera) = (u64::from(result.cut), &result.camera);
         self.cuts += cut;
         if let Some(rows) = &mut self.rows {

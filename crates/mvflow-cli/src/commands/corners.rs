@@ -7,9 +7,9 @@ use anyhow::Result;
 use clap::Args;
 use mvflow::{Context, Corner, CornerSettings, PlaneBuf};
 
-use crate::args::{CornerArgs, DeviceArgs};
+use crate::args::{CornerArgs, DeviceArgs, StretchArgs};
 use crate::draw::{Canvas, draw_corners};
-use crate::input::read_grey;
+use crate::input::read_mask;
 use crate::output::{CORNER_COLUMNS, Format, Outputs, write_png};
 use crate::report;
 
@@ -29,6 +29,8 @@ pub struct Corners {
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
     #[command(flatten)]
+    levels: StretchArgs,
+    #[command(flatten)]
     device: DeviceArgs,
 }
 
@@ -39,7 +41,7 @@ impl Corners {
         let mask = self.corners.mask.as_deref();
         let inputs: Vec<_> = mask.into_iter().chain([&*self.image]).collect();
         let outputs = Outputs::create(&self.out, &[Format::Csv, Format::Png], &inputs)?;
-        let frame = read_grey(&self.image)?;
+        let frame = self.levels.read_grey(&self.image)?;
         let context = self.device.open()?;
         let corners = detect(&context, &frame, mask, &settings)?;
 
@@ -66,7 +68,7 @@ pub fn detect(
 ) -> Result<Vec<Corner>> {
     Ok(match mask {
         Some(mask) => {
-            context.detect_corners_masked(frame, read_grey(mask)?.as_plane(), settings)?
+            context.detect_corners_masked(frame, read_mask(mask)?.as_plane(), settings)?
         }
         None => context.detect_corners(frame, settings)?,
     })

@@ -1,8 +1,9 @@
 //! `mvflow devices`.
 
 use anyhow::Result;
-use mvflow::{Backend, Context, DeviceKind};
+use mvflow::{Backend, DeviceKind};
 
+use crate::args::open_device;
 use crate::output::print;
 
 pub fn run() -> Result<()> {
@@ -17,6 +18,6 @@ pub fn run() -> Result<()> {
         let (backend, name, driver) = (device.backend, device.name, device.driver);
         print(format_args!("{backend:9}{kind:10}{name} ({driver})\n"))?;
     }
-    let chosen = Context::new(Backend::Auto)?;
+    let chosen = open_device(Backend::Auto, None)?;
     print(format_args!("\n--backend auto takes {}\n", chosen.device()))
 }

@@ -7,11 +7,11 @@ use anyhow::{Context as _, Result, bail};
 use clap::{Args, value_parser};
 use image::{DynamicImage, GrayImage, ImageBuffer, Pixel};
 use mvflow::limits::MAX_REDUCTIONS;
-use mvflow::{Border, Context, Image, PlaneBuf, PyramidSettings, Sample, Size};
+use mvflow::{Border, Context, Image, PyramidSettings, Sample, Size};
 
-use crate::args::{DeviceArgs, one_of};
+use crate::args::{DeviceArgs, StretchArgs, one_of, refuse};
 use crate::input::read_image;
-use crate::output::{StagedFile, create_folder, refuse_to_overwrite, write_png};
+use crate::output::{StagedFile, commit_together, create_folder, refuse_to_overwrite, write_png};
 use crate::report;
 
 const EXAMPLES: &str = "\
@@ -44,6 +44,8 @@ pub struct Pyramid {
     #[arg(long, alias = "gray")]
     grey: bool,
     #[command(flatten)]
+    stretch: StretchArgs,
+    #[command(flatten)]
     device: DeviceArgs,
 }
 
@@ -52,12 +54,16 @@ impl Pyramid {
         let start = Instant::now();
         let mut settings = PyramidSettings::default();
         (settings.reductions, settings.border) = (self.levels, self.border);
-        let mut image = read_image(&self.image)?;
-        if self.grey {
-            let pixels = PlaneBuf::from_image(&image)?.into_pixels();
-            let grey = GrayImage::from_raw(image.width(), image.height(), pixels);
-            image = grey.context("the grey image has the wrong size")?.into();
-        }
+        let image = if self.grey {
+            let grey = self.stretch.read_grey(&self.image)?;
+            let Size { width, height } = grey.size();
+            let grey = GrayImage::from_raw(width, height, grey.into_pixels());
+            grey.context("the grey image has the wrong size")?.into()
+        } else {
+            let stretch = ("--stretch", self.stretch.stretch.is_some());
+            refuse(&[stretch], "needs --grey")?;
+            read_image(&self.image)?
+        };
         let context = self.device.open()?;
         let levels = match &image {
             DynamicImage::ImageLuma8(image) => reduce(&context, image, &settings),
@@ -83,7 +89,7 @@ impl Pyramid {
             write_png(&file, level)?;
             files.push(file);
         }
-        files.into_iter().try_for_each(StagedFile::commit)?;
+        commit_together(files)?;
         let last = Size::new(image.width(), image.height()).at_level(self.levels);
         let levels = report::count(self.levels, "level");
         let found = format!("{levels} in {}, down to {last}", self.out.display());

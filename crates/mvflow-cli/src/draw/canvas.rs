@@ -18,10 +18,7 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    fn dimmed(mut image: RgbImage) -> Self {
-        for channel in image.iter_mut() {
-            *channel = (u16::from(*channel) * BACKGROUND_GAIN / 256) as u8;
-        }
+    fn new(image: RgbImage) -> Self {
         Self {
             image,
             scratch: Scratch::new(),
@@ -32,15 +29,17 @@ impl Canvas {
     /// A canvas that shows `frame`, dimmed.
     pub fn over(frame: &PlaneBuf) -> Self {
         let mut image = RgbImage::new(frame.size().width, frame.size().height);
-        for (pixel, &grey) in image.pixels_mut().zip(frame.pixels()) {
-            pixel.0 = [grey; 3];
+        for (pixel, &grey) in image.as_chunks_mut().0.iter_mut().zip(frame.pixels()) {
+            *pixel = [dim(grey); 3];
         }
-        Self::dimmed(image)
+        Self::new(image)
     }
 
     /// A canvas that shows a colour `frame`, dimmed.
     pub fn over_colour(frame: &RgbImage) -> Self {
-        Self::dimmed(frame.clone())
+        let mut image = frame.clone();
+        image.iter_mut().for_each(|sample| *sample = dim(*sample));
+        Self::new(image)
     }
 
     pub fn into_image(self) -> RgbImage {
@@ -139,6 +138,10 @@ impl Canvas {
         }
         self.coverage = coverage;
     }
+}
+
+fn dim(sample: u8) -> u8 {
+    (u16::from(sample) * BACKGROUND_GAIN / 256) as u8
 }
 
 /// The colour of a direction: red is right, yellow-green down, cyan left and violet up.

@@ -37,20 +37,37 @@ pub fn draw_moves(canvas: &mut Canvas, moves: impl Iterator<Item = (Point, Optio
 
 /// The recent positions of a video's live points, by id.
 #[derive(Default)]
-pub struct Trails(HashMap<u64, Vec<[f32; 2]>>);
+pub struct Trails(HashMap<u64, Trail>);
+
+#[derive(Clone, Copy, Default)]
+struct Trail {
+    /// The newest is last, and only the last `length` count.
+    positions: [[f32; 2]; TRAIL_LENGTH],
+    length: usize,
+}
 
 impl Trails {
-    /// Extends and draws the trails of the `live` points, and forgets all others.
-    pub fn advance(&mut self, canvas: &mut Canvas, live: impl Iterator<Item = (u64, Point)>) {
-        let mut earlier = std::mem::take(&mut self.0);
-        for (id, position) in live {
-            let mut trail = earlier.remove(&id).unwrap_or_default();
-            if trail.len() == TRAIL_LENGTH {
-                trail.remove(0);
+    /// Extends the trails of the `live` points and forgets all others. What it gives draws the
+    /// trails as they now are, on any thread.
+    pub fn advance(
+        &mut self,
+        live: impl Iterator<Item = (u64, Point)>,
+    ) -> impl FnOnce(&mut Canvas) + Send + 'static {
+        let trails: Vec<_> = live
+            .map(|(id, position)| {
+                let mut trail = self.0.get(&id).copied().unwrap_or_default();
+                trail.positions.copy_within(1.., 0);
+                trail.positions[TRAIL_LENGTH - 1] = [position.x, position.y];
+                trail.length = TRAIL_LENGTH.min(trail.length + 1);
+                (id, trail)
+            })
+            .collect();
+        self.0.clear();
+        self.0.extend(trails.iter().copied());
+        move |canvas| {
+            for (_, trail) in trails {
+                draw_trail(canvas, &trail.positions[TRAIL_LENGTH - trail.length..]);
             }
-            trail.push([position.x, position.y]);
-            draw_trail(canvas, &trail);
-            self.0.insert(id, trail);
         }
     }
 }

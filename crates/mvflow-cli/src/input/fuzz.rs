@@ -5,12 +5,14 @@ use std::io::{Cursor, Read};
 use fastrand::Rng;
 use mvflow::{Point, SearchSettings, Size};
 
-use super::ffmpeg::Probe;
 use super::image::jpeg_is_whole;
 use super::lines::Lines;
 use super::points;
 use super::predictors::PredictorFile;
-use super::y4m::{Planes, Y4mReader};
+use super::video::ffmpeg::events::Interpreter;
+use super::video::ffmpeg::probe::Probe;
+use super::video::y4m::Y4mStream;
+use crate::ffmpeg::LogLine;
 
 const ROUNDS: usize = 2000;
 
@@ -61,7 +63,7 @@ fn damaged_point_lists_never_gain_rows() {
             let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
             let points = points::parse(Cursor::new(bytes), None);
             points
-                .inspect(|points| assert!(points.len() <= lines))
+                .inspect(|list| assert!(list.points.len() <= lines))
                 .is_ok()
         });
     }
@@ -76,7 +78,7 @@ fn point_lists_in_random_dialects_read_back_exactly() {
         let line_end = pick(&["\n", "\r\n", "\r", "\n\n"]);
         let quote = pick(&["", "\""]);
         let has_decimal_comma = [";", "\t"].contains(&delimiter) && pick(&["", ","]) == ",";
-        let columns: Vec<_> = pick(&["x y", "Y X", "id x y", "y score X"])
+        let columns: Vec<_> = pick(&["x y", "Y X", "label x y", "y score X"])
             .split(' ')
             .collect();
         let mut text = pick(&["", "\u{feff}", "# made by hand\n"]).to_owned();
@@ -107,7 +109,7 @@ fn point_lists_in_random_dialects_read_back_exactly() {
         }
         let read = points::parse(Cursor::new(text.clone()), None).expect(&text);
         assert!(
-            read.iter().map(|point| point.position).eq(expected),
+            read.points.iter().map(|point| point.position).eq(expected),
             "{text}"
         );
     }
@@ -152,24 +154,32 @@ fn damaged_y4m_is_read_to_its_last_byte_or_refused() {
         "YUV4MPEG2 W1 H1 C444p10\nFRAME Ip\n012345",
     ] {
         fuzz(valid.as_bytes(), |bytes| {
-            let length = bytes.len() as u64;
-            let read = Y4mReader::new(Cursor::new(bytes), Planes::Yuv).and_then(|mut reader| {
-                while reader.advance()? {}
-                Ok(reader.bytes_read())
+            let mut rest = &bytes[..];
+            let read = Y4mStream::new(&mut rest).and_then(|mut stream| {
+                while stream.next_luma()?.is_some() {}
+                Ok(())
             });
-            read.inspect(|&read| assert_eq!(read, length)).is_ok()
+            read.inspect(|()| assert_eq!(rest, [])).is_ok()
         });
     }
 }
 
 #[test]
 fn damaged_ffmpeg_logs_and_jpeg_markers_do_not_panic() {
-    let log = "[info]   Duration: 00:01:02.00, start: 0\n\
+    let log = "[info] Input #0, avi, from 'x':\n[info]   Duration: 00:01:02.00, start: 0\n\
         [Parsed_showinfo_0 @ 0x1] [info] config in time_base: 1/12800, frame_rate: 25/1\n\
-        [Parsed_showinfo_0 @ 0x1] [info] n:   0 fmt:yuv420p sar:1/1\n";
+        [Parsed_showinfo_0 @ 0x1] [info] n: 0 pts: 0 fmt:nv12 sar:1/1 s:8x8 iskey:1 type:I \n";
     fuzz(log.as_bytes(), |bytes| {
-        Probe::parse(&String::from_utf8_lossy(&bytes)).and_then(|probe| probe.frames())
-            == Some(1550)
+        let (mut probe, mut interpreter, mut events) =
+            (Probe::default(), Interpreter::default(), 0);
+        for line in String::from_utf8_lossy(&bytes)
+            .lines()
+            .filter_map(LogLine::parse)
+        {
+            probe.read(line);
+            interpreter.read(line, |_| events += 1);
+        }
+        probe.seconds == Some(62.0) && events == 1
     });
     let jpeg = b"\xFF\xD8\xFF\xE1\x00\x04\xFF\xD9\xFF\xDA\x00\x02scan\xFF\xD9";
     assert!(!jpeg_is_whole(&jpeg[..jpeg.len() - 2]));

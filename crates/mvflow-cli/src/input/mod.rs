@@ -1,18 +1,21 @@
 //! Everything that the program reads: images, video and tables.
 
-mod ffmpeg;
 #[cfg(test)]
 mod fuzz;
+mod grey;
 mod image;
 mod lines;
+mod picture;
+mod point_id;
 mod points;
 mod predictors;
 mod table;
+mod tiff;
 mod video;
-mod y4m;
 
-pub use self::image::{read_grey, read_image, read_pair};
-pub use points::{ListedPoint, read_points};
+pub use self::image::{read_image, read_mask};
+pub use grey::{Stretch, read_grey, read_pair};
+pub use point_id::PointId;
+pub use points::{ListedPoint, PointList, read_points};
 pub use predictors::PredictorFile;
-pub use video::{Consumer, Video};
-pub use y4m::VideoFormat;
+pub use video::{Consumer, Sequence, SourceFrame, Video};

@@ -7,12 +7,21 @@ use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::lines::Lines;
-use crate::report::count;
+use crate::report::{count, note};
 
 /// In the order they are tried: commas may also be decimal marks, and spaces padding.
 const DELIMITERS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
 
 const SIGNS: [char; 3] = ['+', '-', '\u{2212}'];
+
+/// What marks a row that sums up the others, wherever it stands.
+const TOTALS: [&str; 8] = [
+    "total", "totals", "subtotal", "sum", "summe", "gesamt", "totaal", "totale",
+];
+/// What marks such a row only as its first value, since a note on a point might read the same.
+const STATISTICS: [&str; 8] = [
+    "mean", "average", "avg", "median", "count", "sd", "std", "stdev",
+];
 
 /// The columns that a kind of table has.
 pub struct Schema {
@@ -95,7 +104,7 @@ impl Table {
         (self.column(name)?).with_context(|| format!("no column is named {name}"))
     }
 
-    /// The next row, past blank lines, comments and repeats of the header.
+    /// The next row, past blank lines, comments, repeats of the header and totals.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         let line = loop {
             let mut record = std::mem::take(&mut self.record).into_byte_record();
@@ -110,7 +119,9 @@ impl Table {
                 !self.record.as_slice().ends_with('\n'),
                 "line {line}: a quotation mark is never closed"
             );
-            if self.holds_values() {
+            if let Some(label) = self.summary_label() {
+                note!("note: leaving out line {}, the row {label:?}", line - 1);
+            } else if self.holds_values() {
                 break line - 1;
             }
         };
@@ -126,6 +137,25 @@ impl Table {
             columns: &self.columns,
             line,
         }))
+    }
+
+    /// The label of a row that sums up the others, such as `Total`, `Grand total:` or `Mean`.
+    fn summary_label(&self) -> Option<&str> {
+        let labels = fields(&self.record, self.delimiter).filter(|field| !field.is_empty());
+        labels.enumerate().find_map(|(index, label)| {
+            let is_one_of = |names: &[&str], text: &str| {
+                (names.iter()).any(|name| text.trim_end_matches(':').eq_ignore_ascii_case(name))
+            };
+            let is_summary = label.starts_with(char::is_alphabetic)
+                && match index {
+                    0 => {
+                        label.split(' ').any(|word| is_one_of(&TOTALS, word))
+                            || is_one_of(&STATISTICS, label)
+                    }
+                    _ => is_one_of(&TOTALS, label),
+                };
+            is_summary.then_some(label)
+        })
     }
 
     fn holds_values(&self) -> bool {

@@ -1,11 +1,13 @@
 //! Vector fields as binary files: Middlebury's `.flo` and NumPy's `.npy`.
 
 use std::io::Seek;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use mvflow::{BlockField, MotionVector, Size};
 
 use super::StagedFile;
+use super::queue::WriteQueue;
 
 /// The length of our `.npy` headers: a multiple of 64, as the format asks, with room for any shape.
 const NPY_HEADER_BYTES: usize = 128;
@@ -39,27 +41,32 @@ pub fn write_npy(file: &StagedFile, field: &BlockField) -> Result<()> {
 /// A video's vectors as an array of fields x rows x columns x 2.
 pub struct NpyStack<'a> {
     file: &'a StagedFile,
+    queue: WriteQueue,
     grid: Size,
     fields: u64,
 }
 
 impl<'a> NpyStack<'a> {
-    pub fn new(file: &'a StagedFile) -> Result<Self> {
+    pub fn new(file: &'a StagedFile, frame: Size) -> Result<Self> {
+        // A pipe cannot be rewound for the header, and should say so before the work.
+        (file.handle()?.rewind()).with_context(|| file.failure())?;
         file.fill(|out| Ok(out.write_all(&[0; NPY_HEADER_BYTES])?))?;
         Ok(Self {
             file,
+            queue: WriteQueue::new(file.handle()?, frame.area(), file.failure())?,
             grid: Size::new(0, 0),
             fields: 0,
         })
     }
 
-    pub fn push(&mut self, field: &BlockField) -> Result<()> {
+    pub fn push(&mut self, field: Arc<BlockField>) -> Result<()> {
         (self.grid, self.fields) = (field.grid(), self.fields + 1);
-        (self.file).fill(|out| Ok(out.write_all(&float_pairs(field.vectors().iter()))?))
+        (self.queue).push(move || Ok(float_pairs(field.vectors().iter())))
     }
 
     /// Fills in the header, now that the number of fields is known.
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
+        self.queue.finish()?;
         let Size { width, height } = self.grid;
         let header = npy_header(&format!("{}, {height}, {width}, 2", self.fields));
         (self.file.handle()?.rewind()).with_context(|| self.file.failure())?;
@@ -82,7 +89,6 @@ fn npy_header(shape: &str) -> Vec<u8> {
 
 /// Vectors in pixels, as little-endian floats.
 fn float_pairs<'a>(vectors: impl Iterator<Item = &'a MotionVector>) -> Vec<u8> {
-    (vectors.flat_map(|vector| vector.to_pixels()))
-        .flat_map(f32::to_le_bytes)
-        .collect()
+    let pairs: Vec<_> = (vectors.map(|vector| vector.to_pixels().map(f32::to_le_bytes))).collect();
+    pairs.into_flattened().into_flattened()
 }

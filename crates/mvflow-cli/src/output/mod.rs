@@ -1,28 +1,39 @@
 //! Everything that the program writes: rows, vector fields, pictures, overlays and plots.
 
+mod commit;
 mod field;
+mod inputs;
 mod overlay;
 mod plot;
+mod queue;
 mod rows;
 mod staged;
 mod stdout;
+mod video;
+mod yuv;
 
+use std::cell::{OnceCell, RefCell};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use image::DynamicImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
-use crate::input::VideoFormat;
+use crate::cleanup;
+use crate::video_format::VideoFormat;
+use queue::WriteQueue;
 
+pub use commit::commit_together;
 pub use field::{NpyStack, write_flo, write_npy};
+pub use inputs::refuse_to_overwrite;
 pub use overlay::Overlay;
 pub use plot::write_plot;
-pub use rows::{BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, CORNER_COLUMNS, Rows, TRACK_COLUMNS};
+pub use rows::{
+    BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, CORNER_COLUMNS, RowText, Rows, TRACK_COLUMNS,
+};
 pub use staged::StagedFile;
-#[cfg(unix)]
-pub use staged::clean_up_on_interrupt;
 pub use stdout::{is_closed_pipe, print};
 
 /// What an output file holds.
@@ -65,15 +76,23 @@ impl Format {
     }
 }
 
+/// About the most text that one frame's rows take: 1080p in blocks of 4 pixels.
+const ROW_BYTES_PER_FRAME: usize = 1 << 23;
+
 /// The files of one job, at most one of each format. None is in place before the commit.
-pub struct Outputs(Vec<(Format, StagedFile)>);
+#[derive(Default)]
+pub struct Outputs {
+    row_queue: OnceCell<Rc<RefCell<WriteQueue>>>,
+    files: Vec<(Format, StagedFile)>,
+}
 
 impl Outputs {
     /// Stages the files, so that a bad path fails before the work and not after it.
     /// Without files, or with `-` alone, the rows go to standard output.
     pub fn create(paths: &[PathBuf], accepted: &[Format], inputs: &[&Path]) -> Result<Self> {
-        let mut outputs = Self(Vec::new());
-        if matches!(paths, [only] if only.as_os_str() == "-") {
+        let mut outputs = Self::default();
+        if paths.is_empty() || matches!(paths, [only] if only.as_os_str() == "-") {
+            inputs::refuse_standard_output(inputs)?;
             return Ok(outputs);
         }
         for path in paths {
@@ -83,53 +102,59 @@ impl Outputs {
                 bail!("--out names both {first} and {second}, but takes one file of each kind");
             }
             refuse_to_overwrite(path, inputs)?;
-            outputs.0.push((format, StagedFile::create(path)?));
+            let file = StagedFile::create(path)?;
+            for (_, other) in &outputs.files {
+                let (first, second) = (other.name().display(), path.display());
+                ensure!(
+                    file.destination().is_none() || file.destination() != other.destination(),
+                    "{first} and {second} are the same file"
+                );
+            }
+            outputs.files.push((format, file));
         }
         Ok(outputs)
     }
 
     pub fn get(&self, format: Format) -> Option<&StagedFile> {
-        (self.0.iter()).find_map(|(held, file)| (*held == format).then_some(file))
+        (self.files.iter()).find_map(|(held, file)| (*held == format).then_some(file))
     }
 
     /// Where the CSV goes: to its file, to standard output if there is no file at all, or nowhere.
+    /// A job asks once.
     pub fn rows(&self, columns: &'static [&'static str]) -> Result<Option<Rows>> {
-        match self.get(Format::Csv) {
-            Some(file) => Rows::new(file.handle()?, file.failure(), columns).map(Some),
-            None if self.0.is_empty() => {
-                Rows::new(stdout::Stdout, stdout::FAILURE.to_owned(), columns).map(Some)
+        let queue = match self.get(Format::Csv) {
+            Some(file) => WriteQueue::new(file.handle()?, ROW_BYTES_PER_FRAME, file.failure())?,
+            None if self.files.is_empty() => {
+                let failure = stdout::FAILURE.to_owned();
+                WriteQueue::new(stdout::Stdout, ROW_BYTES_PER_FRAME, failure)?
             }
-            None => Ok(None),
-        }
+            None => return Ok(None),
+        };
+        let queue = self.row_queue.get_or_init(|| Rc::new(queue.into()));
+        Rows::new(Rc::clone(queue), columns).map(Some)
     }
 
-    pub fn overlay(&self, format: VideoFormat) -> Result<Option<Overlay>> {
-        (self
-            .get(Format::Overlay)
-            .map(|file| Overlay::new(file, format)))
-        .transpose()
+    /// The overlay for a video of format `source`, if one was asked for.
+    pub fn overlay(&self, source: &VideoFormat) -> Result<Option<Overlay>> {
+        let file = self.get(Format::Overlay);
+        file.map(|file| Overlay::new(file, source)).transpose()
     }
 
+    /// Waits for the rows, and puts every file in its place or none.
     pub fn commit(self) -> Result<()> {
-        self.0.into_iter().try_for_each(|(_, file)| file.commit())
+        if let Some(queue) = self.row_queue.get() {
+            queue.borrow_mut().finish()?;
+        }
+        commit_together(self.files.into_iter().map(|(_, file)| file).collect())
     }
 }
 
-/// Refuses an output that would replace one of the job's inputs.
-pub fn refuse_to_overwrite(output: &Path, inputs: &[&Path]) -> Result<()> {
-    let Ok(target) = fs::canonicalize(output) else {
-        return Ok(());
-    };
-    ensure!(
-        !(inputs.iter()).any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)),
-        "{} is an input, and would be overwritten",
-        output.display()
-    );
-    Ok(())
-}
-
-/// Creates a folder for output, unless it exists.
+/// Creates a folder for output, unless it exists. If it stays empty, it is removed at the end.
 pub fn create_folder(path: &Path) -> Result<()> {
+    let mut leftovers = cleanup::leftovers();
+    let mut missing: Vec<_> = (path.ancestors().take_while(|folder| !folder.exists())).collect();
+    missing.reverse();
+    (leftovers.folders).extend(missing.into_iter().map(Path::to_owned));
     fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))
 }
 

@@ -1,9 +1,12 @@
 //! CSV output.
 
-use std::io::Write;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
+
+use super::queue::WriteQueue;
 
 /// The columns of `blocks` with a preset that gives a confidence.
 pub const BLOCK_COLUMNS_WITH_CONFIDENCE: &[&str] = &[
@@ -25,29 +28,50 @@ pub const CORNER_COLUMNS: &[&str] = &["x", "y", "score"];
 /// The columns of `track`.
 pub const TRACK_COLUMNS: &[&str] = &["frame", "id", "x", "y", "status", "error"];
 
-/// A CSV file or stream.
-pub struct Rows {
-    writer: csv::Writer<Box<dyn Write>>,
-    failure: String,
-}
+/// A CSV file or stream. Rows are formatted on other threads, and committing the job's
+/// [`Outputs`](super::Outputs) waits for them.
+pub struct Rows(Rc<RefCell<WriteQueue>>);
 
 impl Rows {
-    /// Starts with the header. `failure` starts any error's message.
-    pub fn new(out: impl Write + 'static, failure: String, columns: &[&str]) -> Result<Self> {
-        let writer = csv::WriterBuilder::new()
-            .has_headers(false)
-            .buffer_capacity(1 << 16)
-            .from_writer(Box::new(out) as Box<dyn Write>);
-        let mut rows = Self { writer, failure };
+    /// Starts with the header.
+    pub(super) fn new(
+        queue: Rc<RefCell<WriteQueue>>,
+        columns: &'static [&'static str],
+    ) -> Result<Self> {
+        let mut rows = Self(queue);
         rows.write([columns])?;
         Ok(rows)
     }
 
-    /// Writes rows and sends them on at once, so that a live reader never waits for a buffer.
-    pub fn write(&mut self, rows: impl IntoIterator<Item: Serialize>) -> Result<()> {
-        (rows.into_iter())
-            .try_for_each(|row| self.writer.serialize(row))
-            .and_then(|()| Ok(self.writer.flush()?))
-            .with_context(|| self.failure.clone())
+    /// Writes rows, each a tuple of its values.
+    pub fn write(
+        &mut self,
+        rows: impl IntoIterator<Item: Serialize + Send + 'static>,
+    ) -> Result<()> {
+        let rows: Vec<_> = rows.into_iter().collect();
+        self.write_with(move |text| text.add(rows))
+    }
+
+    /// Writes the rows that `add` adds. It runs on another thread, so working them out costs the
+    /// job no time.
+    pub fn write_with(
+        &mut self,
+        add: impl FnOnce(&mut RowText) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.0.borrow_mut().push(move || {
+            let mut builder = csv::WriterBuilder::new();
+            let mut text = RowText(builder.has_headers(false).from_writer(Vec::new()));
+            add(&mut text)?;
+            Ok(text.0.into_inner()?)
+        })
+    }
+}
+
+/// Rows being formatted.
+pub struct RowText(csv::Writer<Vec<u8>>);
+
+impl RowText {
+    pub fn add(&mut self, rows: impl IntoIterator<Item: Serialize>) -> Result<()> {
+        Ok(rows.into_iter().try_for_each(|row| self.0.serialize(row))?)
     }
 }

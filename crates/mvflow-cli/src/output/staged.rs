@@ -1,22 +1,16 @@
 //! Output files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
 
-/// Every temporary file so far, for an interrupt to remove: it runs no destructors.
-static TEMPORARY_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+use crate::cleanup::{self, Leftovers};
 
-fn temporary_files() -> MutexGuard<'static, Vec<PathBuf>> {
-    (TEMPORARY_FILES.lock()).unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A file that is written beside its destination, and takes its place on
-/// [`commit`](Self::commit). Dropped before that, it leaves the destination as it was.
+/// A file that is written beside its destination, and takes its place when it is
+/// [committed](super::commit_together). Dropped before that, it leaves the destination as it was.
 pub struct StagedFile {
     /// The path as the user gave it.
     name: PathBuf,
@@ -32,7 +26,11 @@ impl StagedFile {
 
     fn stage(path: &Path) -> Result<Self> {
         let name = path.to_owned();
-        let existing = fs::metadata(path).ok();
+        let existing = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            // Any other error, such as a name that is too long, would come back at the commit.
+            found => Some(found?),
+        };
         if existing.as_ref().is_some_and(|file| !file.is_file()) {
             let file = File::options().write(true).open(path)?;
             return Ok(Self {
@@ -41,17 +39,8 @@ impl StagedFile {
                 rename: None,
             });
         }
-        // Following a symbolic link replaces what it points to, and keeps the link.
-        let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = destination.parent().unwrap_or(&destination);
-        ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-        let suffix = format!(".{}", path.extension().unwrap_or_default().display());
-        let mut registry = temporary_files();
-        // `make_in`, since the crate's own files are private to their owner.
-        let (file, temporary) = (tempfile::Builder::new().prefix(".mvflow-").suffix(&suffix))
-            .make_in(folder, |path| File::create_new(path))?
-            .into_parts();
-        registry.push(temporary.to_path_buf());
+        let destination = resolve(path)?;
+        let (file, temporary) = create_temporary(&destination, path, &mut cleanup::leftovers())?;
         if let Some(existing) = existing {
             ensure!(!existing.permissions().readonly(), "it is read-only");
             file.set_permissions(existing.permissions())?;
@@ -66,6 +55,11 @@ impl StagedFile {
     /// The path that the user gave.
     pub fn name(&self) -> &Path {
         &self.name
+    }
+
+    /// The file that it will replace or become, unless it is written in place.
+    pub fn destination(&self) -> Option<&Path> {
+        self.rename.as_ref().map(|(_, path)| path.as_path())
     }
 
     /// Where the bytes go for now.
@@ -89,36 +83,46 @@ impl StagedFile {
         failure(&self.name)
     }
 
-    pub fn commit(self) -> Result<()> {
-        drop(self.file);
-        match self.rename {
-            Some((temporary, destination)) => (temporary.persist(destination))
-                .map_err(|error| error.error)
-                .with_context(|| failure(&self.name)),
-            None => Ok(()),
+    /// Closes the file, and gives its temporary path and its destination if it has them.
+    pub(super) fn close(self) -> Result<Option<(TempPath, PathBuf)>> {
+        // Some disks report a failure only when the bytes reach them. That wait is worth it where
+        // a good file is about to be lost.
+        if self.destination().is_some_and(Path::exists) {
+            self.file.sync_data().with_context(|| self.failure())?;
         }
+        Ok(self.rename)
     }
 }
 
-fn failure(path: &Path) -> String {
+pub(super) fn failure(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// Makes an interrupt remove the temporary files before it ends the program.
-#[cfg(unix)]
-pub fn clean_up_on_interrupt() -> Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+/// Creates a hidden file beside `destination` with the extension of `name`, and lists it for removal.
+pub(super) fn create_temporary(
+    destination: &Path,
+    name: &Path,
+    leftovers: &mut Leftovers,
+) -> io::Result<(File, TempPath)> {
+    let suffix = format!(".{}", name.extension().unwrap_or_default().display());
+    // `make_in`, since the crate's own files are private to their owner.
+    let (file, path) = (tempfile::Builder::new().prefix(".mvflow-").suffix(&suffix))
+        .make_in(destination.with_file_name(""), |path| {
+            File::create_new(path)
+        })?
+        .into_parts();
+    leftovers.files.push(path.to_path_buf());
+    Ok((file, path))
+}
 
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    std::thread::spawn(move || {
-        for signal in signals.forever() {
-            let registry = temporary_files();
-            for path in registry.iter() {
-                // Those already committed or dropped are gone.
-                fs::remove_file(path).ok();
-            }
-            signal_hook::low_level::emulate_default_handler(signal).ok();
-        }
-    });
-    Ok(())
+/// Where writing to `path` would put the bytes. A symbolic link stays, and its target is replaced
+/// or created. The caller has ruled out a loop of links.
+fn resolve(path: &Path) -> Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    while let Ok(target) = fs::read_link(&path) {
+        path = path.with_file_name(target);
+    }
+    let (folder, name) = (path.parent().zip(path.file_name())).context("it names no file")?;
+    ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+    Ok(fs::canonicalize(folder)?.join(name))
 }

@@ -46,9 +46,6 @@ pub fn print(text: impl fmt::Display) -> Result<()> {
 
 /// Whether `error` only means that the reader of standard output has seen enough.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let io_error = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
-        Some(csv::ErrorKind::Io(error)) => Some(error),
-        _ => error.downcast_ref::<io::Error>(),
-    };
+    let io_error = error.downcast_ref::<io::Error>();
     (io_error.and_then(io::Error::get_ref)).is_some_and(|cause| cause.is::<ClosedPipe>())
 }

@@ -4,13 +4,14 @@ use image::imageops::crop_imm;
 use image::{Rgb, RgbImage};
 
 use crate::support::{
-    CLIP_FRAMES, Folder, HEIGHT, WIDTH, assert_failure, frame, mono_y4m, succeed, texture,
+    CLIP_FRAMES, Folder, HEIGHT, WIDTH, assert_failure, deep_colour_frame, frame, mono_y4m,
+    succeed, texture,
 };
 
 #[test]
 fn lossless_video_gives_the_result_of_its_stored_luma() {
     let folder = Folder::new();
-    for format in ["yuv420p", "yuv422p10le", "gray"] {
+    for format in ["yuv420p", "yuv422p10le", "yuv444p16le", "gray"] {
         folder.ffmpeg(&format!(
             "-i clip.y4m -pix_fmt {format} -strict -1 stored.y4m"
         ));
@@ -36,10 +37,127 @@ fn rgb_video_gets_the_same_grey_as_rgb_images() {
         );
     }
     let expected = folder.run("blocks rgb0.png rgb1.png --half-size");
-    assert_eq!(
-        folder.run("blocks rgb%d.png --direction forward --half-size"),
-        expected
-    );
+    folder.ffmpeg("-i rgb%d.png -c:v ffv1 rgb.mkv");
+    folder.ffmpeg("-i rgb%d.png -f apng -plays 0 animated.png");
+    for video in ["rgb%d.png", "rgb.mkv", "animated.png"] {
+        let line = format!("blocks {video} --direction forward --half-size");
+        assert_eq!(folder.run(&line), expected, "{video}");
+    }
+}
+
+#[test]
+fn deep_rgb_is_shifted_alike_in_images_and_in_video() {
+    let folder = Folder::new();
+    for number in 0..2 {
+        folder.save(&format!("{number}.png"), deep_colour_frame(number));
+    }
+    let expected = folder.run("blocks 0.png 1.png");
+    folder.ffmpeg("-i %d.png -c:v copy packed.mov");
+    folder.ffmpeg("-i %d.png -c:v ffv1 -pix_fmt gbrp16le planar.mkv");
+    folder.ffmpeg("-i %d.png animated.apng");
+    for video in ["%d.png", "packed.mov", "planar.mkv", "animated.apng"] {
+        let line = format!("blocks {video} --direction forward");
+        assert_eq!(folder.run(&line), expected, "{video}");
+    }
+}
+
+#[test]
+fn a_change_of_size_is_named() {
+    let folder = Folder::new();
+    // The last change keeps the number of pixels.
+    for (extension, size) in [("h264", "80x60"), ("hevc", "320x240"), ("mjpeg", "120x160")] {
+        folder.ffmpeg(&format!("-i clip.y4m -pix_fmt yuvj420p 1.{extension}"));
+        folder.ffmpeg(&format!(
+            "-i clip.y4m -pix_fmt yuvj420p -s {size} 2.{extension}"
+        ));
+        let parts = [1, 2].map(|part| folder.read(&format!("{part}.{extension}")));
+        let name = format!("both.{extension}");
+        folder.write(&name, parts.concat());
+        let message =
+            format!("frame 6 of the video {name}: the size changes from 160x120 to {size}");
+        folder.fails(&format!("blocks {name}"), &message);
+        let kept = folder.run(&format!("blocks {name} --accept-damage"));
+        assert_eq!(kept, folder.run(&format!("blocks 1.{extension}")));
+    }
+}
+
+/// A clip of 48 frames.
+const LONG_CLIP: &str = "-stream_loop 7 -i clip.y4m -pix_fmt yuv420p";
+
+#[test]
+fn a_stream_that_starts_between_key_frames_is_read_from_the_next_one() {
+    const PACKET: usize = 188;
+    let folder = Folder::new();
+    for codec in [
+        "libx264 -sc_threshold 0",
+        "mpeg2video -bf 2 -sc_threshold 1000000000",
+        "libx265 -x265-params scenecut=0:open-gop=0",
+    ] {
+        folder.ffmpeg(&format!("{LONG_CLIP} -g 12 -c:v {codec} whole.ts"));
+        let packets = folder.probe("whole.ts", "v", "packet=pos");
+        let start: usize = packets[4].parse().unwrap();
+        folder.write(
+            "late.ts",
+            &folder.read("whole.ts")[start / PACKET * PACKET..],
+        );
+        let [whole, late] = ["whole.ts", "late.ts"].map(|name| {
+            let rows = folder.rows(&format!("blocks {name} --block 16"));
+            rows.values(["dx", "dy", "distortion"])
+        });
+        assert_eq!(late.len(), 35 * 80, "{codec}");
+        assert!(whole.ends_with(&late), "{codec}");
+    }
+}
+
+#[test]
+fn a_clip_trimmed_without_encoding_is_whole() {
+    let folder = Folder::new();
+    folder.ffmpeg(&format!(
+        "{LONG_CLIP} -x264-params open-gop=1:keyint=12:scenecut=0:b-adapt=0 whole.mp4"
+    ));
+    let vectors = |name: &str| {
+        let rows = folder.rows(&format!("blocks {name} --block 16"));
+        rows.values(["dx", "dy", "distortion"])
+    };
+    let whole = vectors("whole.mp4");
+    for name in ["trimmed.mp4", "trimmed.mkv"] {
+        folder.ffmpeg(&format!("-ss 1.1 -i whole.mp4 -c copy {name}"));
+        let trimmed = vectors(name);
+        assert!(
+            trimmed.len() >= 19 * 80 && whole.ends_with(&trimmed),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_hole_in_a_stream_is_damage_even_near_its_start() {
+    let folder = Folder::new();
+    folder.ffmpeg(&format!("{LONG_CLIP} -g 12 whole.h264"));
+    let whole = folder.read("whole.h264");
+    for start in [1500, whole.len() / 2] {
+        folder.write(
+            "holed.h264",
+            [&whole[..start], &whole[start + 300..]].concat(),
+        );
+        folder.fails("blocks holed.h264 --block 16", "truncated or damaged");
+    }
+}
+
+#[test]
+fn the_environment_and_titles_do_not_confuse_the_log() {
+    let folder = Folder::new();
+    folder.ffmpeg("-i clip.y4m -c:v ffv1 -metadata title=[error] clip.mkv");
+    folder.write("[error] 1.mkv", folder.read("clip.mkv"));
+    let before = folder.names();
+    let mut command = folder.command("blocks");
+    command
+        .arg("[error] 1.mkv")
+        .env("AV_LOG_FORCE_COLOR", "1")
+        .env("FFREPORT", "level=32")
+        .env("TMPDIR", folder.path("missing"));
+    assert_eq!(succeed(&mut command), folder.run("blocks clip.y4m"));
+    assert_eq!(folder.names(), before);
 }
 
 #[test]

@@ -54,6 +54,42 @@ fn jpeg_orientation_is_honoured() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn an_image_may_come_from_a_pipe() {
+    let folder = Folder::new();
+    folder.save("a.jpg", frame(0));
+    folder.ffmpeg("-i a.png a.tif");
+    for (name, path) in [
+        ("a.png", "/dev/stdin"),
+        ("a.jpg", "-"),
+        ("a.tif", "/dev/stdin"),
+    ] {
+        let mut piped = folder.shell(&format!("cat {name} | $0 corners {path}"));
+        let expected = folder.run(&format!("corners {name}"));
+        assert_eq!(crate::support::succeed(&mut piped), expected, "{name}");
+    }
+}
+
+#[test]
+fn any_sample_of_a_mask_that_is_not_zero_counts() {
+    let folder = Folder::new();
+    let left = |x: u32, _| u8::from(x < WIDTH / 2);
+    let mask = |name: &str| folder.run(&format!("corners a.png --mask {name}"));
+    let white = GrayImage::from_fn(WIDTH, HEIGHT, |x, y| Luma([255 * left(x, y)]));
+    folder.save("white.png", white);
+    let expected = mask("white.png");
+    assert!(expected.lines().count() > 10 && expected != folder.run("corners a.png"));
+    let labels = ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| Luma([u16::from(left(x, y))]));
+    let blue = ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| Rgba([0, 0, left(x, y), 255]));
+    let deep_red =
+        ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| Rgba([left(x, y).into(), 0, 0, 9u16]));
+    for image in [DynamicImage::from(labels), blue.into(), deep_red.into()] {
+        folder.save("faint.png", image);
+        assert_eq!(mask("faint.png"), expected);
+    }
+}
+
 #[test]
 fn unusable_images_are_refused_by_name() {
     let folder = Folder::new();

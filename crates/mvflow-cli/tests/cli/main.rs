@@ -3,13 +3,19 @@
 mod analyze;
 mod blocks;
 mod corners;
+#[cfg(unix)]
+mod failures;
 mod ffmpeg;
 mod images;
 mod output;
 mod point_lists;
 mod program;
 mod pyramid;
+mod sequences;
 mod shared_data;
+mod stretch;
 mod support;
+mod tiff;
 mod track;
+mod video_output;
 mod y4m;

@@ -105,21 +105,14 @@ fn a_replaced_file_keeps_its_permissions_and_its_link() {
     assert_eq!(mode("target.csv"), 0o640);
 }
 
-#[cfg(unix)]
 #[test]
-fn an_interrupt_leaves_no_temporary_file() {
-    use std::io::Write;
-
+fn a_folder_made_for_a_job_that_fails_is_removed() {
     let folder = Folder::new();
     let before = folder.names();
-    let mut command = folder.command("blocks - --out v.csv");
-    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
-    // More than a pipe holds: once it is written, the program is at work.
-    let mut input = child.stdin.take().unwrap();
-    input.write_all(&mono_y4m(vec![frame(0); 60])).unwrap();
-    assert_ne!(folder.names(), before);
-    let signal = format!("kill -INT {}", child.id());
-    crate::support::succeed(std::process::Command::new("sh").args(["-c", &signal]));
-    assert!(!child.wait().unwrap().success());
+    let too_long = "x".repeat(300);
+    folder.refuses(
+        &format!("pyramid a.png --levels 1 --out new/{too_long}"),
+        "cannot create",
+    );
     assert_eq!(folder.names(), before);
 }

@@ -47,9 +47,50 @@ fn wgpu_writes_the_same_rows_as_the_cpu() {
 }
 
 #[test]
-fn the_self_test_reports_its_device() {
-    let report = Folder::new().run("selftest --backend cpu");
-    assert!(report.contains("CPU"), "{report}");
+fn the_self_test_never_compares_the_cpu_with_itself() {
+    let folder = Folder::new();
+    folder.refuses("selftest --backend cpu", "the CPU with itself");
+    folder.refuses("selftest --backend auto", "wgpu back end is not available");
+}
+
+#[test]
+fn an_adapter_is_chosen_by_its_name() {
+    let folder = Folder::new();
+    let with_adapters = |line: &str| {
+        let mut command = folder.command(line);
+        command.env_remove("WGPU_BACKEND");
+        command
+    };
+    let devices = succeed(&mut with_adapters("devices"));
+    let listed = devices
+        .lines()
+        .find(|line| line.starts_with("wgpu"))
+        .unwrap();
+    let name = listed.split_whitespace().nth(2).unwrap();
+    let output = with_adapters(&format!("corners a.png --adapter {name}")).output();
+    assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains(&format!("s on {name}")));
+    for job in ["corners a.png", "selftest"] {
+        let output = with_adapters(&format!("{job} --adapter absent")).output();
+        assert_failure(&output.unwrap(), "absent");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_bare_or_cramped_environment_is_no_trouble() {
+    let folder = Folder::new();
+    let expected = folder.run("blocks clip.y4m");
+    let mut cramped = folder.shell("ulimit -v 2000000; exec $0 blocks clip.y4m --backend cpu");
+    assert_eq!(succeed(cramped.env("RAYON_NUM_THREADS", "4096")), expected);
+
+    let mut bare = folder.command("devices");
+    let output = bare
+        .env_remove("WGPU_BACKEND")
+        .env_remove("XDG_RUNTIME_DIR")
+        .output()
+        .unwrap();
+    assert!(output.status.success());
+    assert!(!String::from_utf8_lossy(&output.stderr).contains("XDG_RUNTIME_DIR"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use image::{DynamicImage, GrayImage};
+use image::{DynamicImage, GrayImage, ImageBuffer, Luma, Rgb};
 use tempfile::TempDir;
 
 pub const WIDTH: u32 = 160;
@@ -39,6 +39,23 @@ pub fn texture(seed: u64, [dx, dy]: [f64; 2]) -> GrayImage {
 /// Frame `number` of the clip.
 pub fn frame(number: usize) -> GrayImage {
     texture(1, STEP.map(|step| step * number as f64))
+}
+
+/// Frame `number` of the clip in 16 bits, each sample made from its grey by `widen`.
+pub fn deep_frame(number: usize, widen: impl Fn(u16) -> u16) -> ImageBuffer<Luma<u16>, Vec<u16>> {
+    let samples = frame(number)
+        .iter()
+        .map(|&grey| widen(grey.into()))
+        .collect();
+    ImageBuffer::from_raw(WIDTH, HEIGHT, samples).unwrap()
+}
+
+/// Frame `number` of a 16-bit colour clip, with ones in the low bits that rounding would carry up.
+pub fn deep_colour_frame(number: usize) -> DynamicImage {
+    let planes = [1, 2, 3].map(|seed| texture(seed, [number as f64, 0.5]));
+    let sample = |plane: &GrayImage, x, y| u16::from(plane.get_pixel(x, y)[0]) << 8 | 255;
+    let pixel = |x, y| Rgb(planes.each_ref().map(|plane| sample(plane, x, y)));
+    ImageBuffer::from_fn(WIDTH, HEIGHT, pixel).into()
 }
 
 /// 8-bit grey frames as a Y4M file.
@@ -124,6 +141,40 @@ impl Folder {
         let output = self.command(line).output().unwrap();
         assert_failure(&output, expected);
         assert_eq!(output.stdout, b"", "{line}");
+    }
+
+    /// Runs a job that must succeed, and gives its standard error.
+    pub fn notes(&self, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        let notes = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{line}: {notes}");
+        notes
+    }
+
+    /// Runs a job that must fail, perhaps after some rows, with a message that holds `expected`.
+    #[track_caller]
+    pub fn fails(&self, line: &str, expected: &str) {
+        assert_failure(&self.command(line).output().unwrap(), expected);
+    }
+
+    /// A script for `sh`, in which `$0` is the program.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command
+            .current_dir(self.0.path())
+            .args(["-c", script, env!("CARGO_BIN_EXE_mvflow")])
+            .env("WGPU_BACKEND", "noop");
+        command
+    }
+
+    /// The values of ffprobe's `entries`, a line for each stream or frame.
+    pub fn probe(&self, name: &str, streams: &str, entries: &str) -> Vec<String> {
+        let mut command = Command::new("ffprobe");
+        command.args(["-select_streams", streams, "-show_entries", entries]);
+        let text = succeed(command.args(["-of", "csv=p=0"]).arg(self.path(name)));
+        let lines = text.lines().map(|line| line.trim_end_matches(','));
+        (lines.filter(|line| !line.is_empty()).map(String::from)).collect()
     }
 
     /// Runs ffmpeg in the folder.

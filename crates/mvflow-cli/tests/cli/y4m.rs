@@ -17,11 +17,23 @@ fn every_colour_space_gives_the_result_of_its_luma() {
     let layouts = [("420", 23 * 16), ("422", 23 * 31), ("444", 45 * 31)];
     let spaces = (layouts.into_iter())
         .flat_map(|(name, chroma)| {
-            [("", 8), ("p10", 10), ("p12", 12)]
-                .map(|(depth, bits)| (format!("{name}{depth}"), chroma, bits))
+            [
+                ("", 8),
+                ("p9", 9),
+                ("p10", 10),
+                ("p12", 12),
+                ("p14", 14),
+                ("p16", 16),
+            ]
+            .map(|(depth, bits)| (format!("{name}{depth}"), chroma, bits))
         })
         .chain([
+            ("mono9".to_owned(), 0, 9),
+            ("mono10".to_owned(), 0, 10),
             ("mono12".to_owned(), 0, 12),
+            ("mono16".to_owned(), 0, 16),
+            ("411".to_owned(), 12 * 31, 8),
+            ("420paldv".to_owned(), 23 * 16, 8),
             ("420mpeg2".to_owned(), 23 * 16, 8),
         ]);
     for (space, chroma, bits) in spaces {
@@ -31,13 +43,44 @@ fn every_colour_space_gives_the_result_of_its_luma() {
             file.extend(b"FRAME\n");
             for &sample in frame.iter().chain(&vec![99; 2 * chroma]) {
                 // All ones in the low bits, which rounding would carry into the high ones.
-                let deep = ((u16::from(sample) + 1) << (bits - 8)) - 1;
+                let deep = ((u32::from(sample) + 1) << (bits - 8)) - 1;
                 file.extend(&deep.to_le_bytes()[..if bits == 8 { 1 } else { 2 }]);
             }
         }
         folder.write("unnamed", file);
         assert_eq!(folder.run("blocks unnamed"), expected, "{space}");
     }
+}
+
+#[test]
+fn layouts_as_ffmpeg_writes_them_give_the_result_of_their_luma() {
+    let folder = Folder::new();
+    for layout in ["yuva444p", "yuv411p", "yuv420p16le"] {
+        folder.ffmpeg(&format!(
+            "-i clip.y4m -vf scale=in_range=full:out_range=full -pix_fmt {layout} -strict -1 made.y4m"
+        ));
+        let file = File::open(folder.path("made.y4m")).unwrap();
+        let piped = succeed(folder.command("blocks -").stdin(file));
+        assert!(Rows::parse(&piped).share_moving([-3.0, 2.0]) > 0.75);
+        assert_eq!(folder.run("blocks made.y4m"), piped, "{layout}");
+    }
+}
+
+#[test]
+fn frames_read_by_position_equal_those_from_a_pipe() {
+    let folder = Folder::new();
+    let mut file = b"YUV4MPEG2 W1001 H700 C420\n".to_vec();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for header in ["FRAME\n", "FRAME Ip XNOTE=long\n", "FRAME\n"] {
+        file.extend(header.bytes());
+        file.extend((0..1001 * 700 + 2 * 501 * 350).map(|_| rng.u8(..)));
+    }
+    folder.write("large.y4m", file);
+    let flags = "--block 16 --search exhaustive --range 0,0 --subpel integer";
+    let file = File::open(folder.path("large.y4m")).unwrap();
+    let piped = succeed(folder.command(&format!("blocks - {flags}")).stdin(file));
+    assert_eq!(piped.lines().count(), 1 + 2 * 63 * 44);
+    assert_eq!(folder.run(&format!("blocks large.y4m {flags}")), piped);
 }
 
 #[test]
@@ -55,12 +98,12 @@ fn bad_headers_are_refused_with_their_cause() {
     let folder = Folder::new();
     for (header, message) in [
         (
-            "YUV4MPEG2 W8 H8 C411\n",
-            "colour space \"411\" is not supported",
+            "YUV4MPEG2 W8 H8 C410\n",
+            "colour space \"410\" is not supported",
         ),
         (
-            "YUV4MPEG2 W8 H8 Cmono16\n",
-            "colour space \"mono16\" is not supported",
+            "YUV4MPEG2 W8 H8 Cmono32\n",
+            "colour space \"mono32\" is not supported",
         ),
         (
             "YUV4MPEG2 W16000 H16000 C444p12\nFRAME\n",

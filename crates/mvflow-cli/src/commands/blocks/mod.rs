@@ -4,6 +4,7 @@ mod settings;
 mod video;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -12,10 +13,10 @@ use mvflow::{BlockField, Context, Direction, SearchMethod, SearchSettings};
 
 use crate::args::{DeviceArgs, FOR_VIDEO, FrameArgs, one_of, refuse};
 use crate::draw::{Canvas, FieldStyle, draw_field, typical_motion};
-use crate::input::{PredictorFile, read_pair};
+use crate::input::PredictorFile;
 use crate::output::{
-    BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, Format, Outputs, Rows, write_flo, write_npy,
-    write_png,
+    BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, Format, Outputs, RowText, Rows, write_flo,
+    write_npy, write_png,
 };
 use crate::report;
 
@@ -119,7 +120,7 @@ impl Blocks {
             ("--temporal", self.temporal),
         ];
         refuse(&flags, FOR_VIDEO)?;
-        let (a, b) = read_pair(&self.frames.first, second)?;
+        let (a, b) = self.frames.read_pair(second)?;
         let predictors = (self.predictors.as_ref())
             .map(|path| PredictorFile::open(path, a.size(), settings)?.only_field())
             .transpose()?;
@@ -129,6 +130,7 @@ impl Blocks {
             None => context.search_blocks(&a, &b, settings)?,
         };
 
+        let field = Arc::new(field);
         let mut found = report::count(field.blocks().count(), "block");
         if let Some(mut rows) = outputs.rows(columns(settings))? {
             write_rows(&mut rows, 0, 1, &field)?;
@@ -165,7 +167,12 @@ fn columns(settings: &SearchSettings) -> &'static [&'static str] {
     }
 }
 
-fn write_rows(rows: &mut Rows, frame: u64, reference: u64, field: &BlockField) -> Result<()> {
+fn write_rows(rows: &mut Rows, frame: u64, reference: u64, field: &Arc<BlockField>) -> Result<()> {
+    let field = Arc::clone(field);
+    rows.write_with(move |text| add_rows(text, frame, reference, &field))
+}
+
+fn add_rows(text: &mut RowText, frame: u64, reference: u64, field: &BlockField) -> Result<()> {
     let values = field.blocks().map(|block| {
         let place = (block.x, block.y, block.size.width, block.size.height);
         let row = (
@@ -184,7 +191,7 @@ fn write_rows(rows: &mut Rows, frame: u64, reference: u64, field: &BlockField) -
         )
     });
     match field.confidences() {
-        Some(_) => rows.write(values),
-        None => rows.write(values.map(|(row, _)| row)),
+        Some(_) => text.add(values),
+        None => text.add(values.map(|(row, _)| row)),
     }
 }

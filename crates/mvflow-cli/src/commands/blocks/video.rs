@@ -1,14 +1,14 @@
 //! `mvflow blocks` on a video.
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use mvflow::{
-    BlockField, BlockStreamSettings, Context, Direction, FrameBlocks, PlaneBuf, SearchSettings,
-};
+use mvflow::{BlockField, BlockStreamSettings, Context, Direction, FrameBlocks, SearchSettings};
 
 use super::{Blocks, columns, scale_remark, write_rows};
 use crate::args::refuse;
 use crate::draw::{FieldStyle, draw_field};
-use crate::input::{Consumer, PredictorFile, Video};
+use crate::input::{Consumer, PredictorFile, SourceFrame, Video};
 use crate::output::{Format, NpyStack, Outputs, Overlay, Rows};
 use crate::report;
 
@@ -42,14 +42,14 @@ impl Blocks {
         // One scale for the whole video, or the arrows of different frames could not be compared.
         let usual_scale = (size.width.max(size.height) as f32 / 100.0).max(1.0);
         let mut writer = FieldWriter {
-            npy: npy.map(NpyStack::new).transpose()?,
+            npy: npy.map(|file| NpyStack::new(file, size)).transpose()?,
             overlay: outputs.overlay(video.format())?,
             rows: outputs.rows(columns(&settings.search))?,
             wheel: self.wheel,
             full_scale: self.full_scale.unwrap_or(usual_scale),
         };
         match source {
-            Source::Stream(stream) => video.feed(stream, &mut writer)?,
+            Source::Stream(stream) => video.feed(&context, stream, &mut writer)?,
             Source::Guided(mut predictors) => {
                 search_guided(
                     &mut video,
@@ -89,11 +89,10 @@ fn search_guided(
 ) -> Result<()> {
     let mut previous = None;
     for number in 0.. {
-        let Some(frame) = video.next_frame()? else {
+        let Some((grey, time)) = video.next_frame()? else {
             break;
         };
-        writer.frame(frame);
-        let current = (number, context.pyramid(frame)?);
+        let current = (number, context.pyramid(&grey)?);
         let mut search = |(frame, source): &(u64, mvflow::Pyramid),
                           (reference, target): &(u64, mvflow::Pyramid)| {
             let vectors = predictors.field_of(*frame, *reference)?;
@@ -110,7 +109,8 @@ fn search_guided(
         let backward = unless(Direction::Forward)
             .map(|before| search(&current, before))
             .transpose()?;
-        writer.write(number, forward, backward)?;
+        let grey = Some(grey);
+        writer.write(number, forward, backward, SourceFrame { time, grey })?;
         previous = Some(current);
     }
     Ok(())
@@ -131,7 +131,9 @@ impl FieldWriter<'_> {
         frame: u64,
         forward: Option<BlockField>,
         backward: Option<BlockField>,
+        picture: SourceFrame,
     ) -> Result<()> {
+        let (forward, backward) = (forward.map(Arc::new), backward.map(Arc::new));
         // Forward first, which keeps the rows in order of frame, then of reference.
         let before = frame.saturating_sub(1);
         for (source, reference, field) in [(before, frame, &forward), (frame, before, &backward)] {
@@ -140,7 +142,7 @@ impl FieldWriter<'_> {
                 write_rows(rows, source, reference, field)?;
             }
             if let Some(npy) = &mut self.npy {
-                npy.push(field)?;
+                npy.push(Arc::clone(field))?;
             }
         }
         let style = FieldStyle {
@@ -149,7 +151,7 @@ impl FieldWriter<'_> {
             backward: backward.is_some(),
         };
         self.overlay.as_mut().map_or(Ok(()), |overlay| {
-            overlay.write_next(|canvas| {
+            overlay.push(picture, move |canvas| {
                 if let Some(field) = backward.or(forward) {
                     draw_field(canvas, &field, style);
                 }
@@ -159,13 +161,11 @@ impl FieldWriter<'_> {
 }
 
 impl Consumer<FrameBlocks> for FieldWriter<'_> {
-    fn frame(&mut self, frame: &PlaneBuf) {
-        if let Some(overlay) = &mut self.overlay {
-            overlay.hold(frame);
-        }
+    fn needs_pixels(&self) -> bool {
+        self.overlay.is_some()
     }
 
-    fn result(&mut self, blocks: FrameBlocks) -> Result<()> {
-        self.write(blocks.frame, blocks.forward, blocks.backward)
+    fn result(&mut self, blocks: FrameBlocks, frame: SourceFrame) -> Result<()> {
+        self.write(blocks.frame, blocks.forward, blocks.backward, frame)
     }
 }

@@ -12,7 +12,7 @@ use mvflow::{BlockField, CornerSettings, PlaneBuf, Point, SearchSettings, Size, 
 
 use crate::args::DeviceArgs;
 use crate::draw::{Canvas, FieldStyle, draw_field, draw_moves, typical_motion};
-use crate::output::{StagedFile, create_folder, print, write_png};
+use crate::output::{StagedFile, commit_together, create_folder, print, write_png};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,7 +120,7 @@ impl Demo {
             write_png(&file, &picture.into())?;
             files.push(file);
         }
-        files.into_iter().try_for_each(StagedFile::commit)?;
+        commit_together(files)?;
         Ok(names)
     }
 }

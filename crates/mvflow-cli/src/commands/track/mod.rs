@@ -13,7 +13,7 @@ use mvflow::{Context, Point, TrackSettings, TrackStatus};
 use super::corners::detect;
 use crate::args::{CornerArgs, DeviceArgs, FOR_VIDEO, FrameArgs, refuse};
 use crate::draw::{Canvas, draw_moves};
-use crate::input::{ListedPoint, read_pair, read_points};
+use crate::input::{ListedPoint, PointId, PointList, read_points};
 use crate::output::{Format, Outputs, Rows, TRACK_COLUMNS, write_png};
 use crate::report;
 
@@ -40,7 +40,8 @@ pub struct Track {
     /// Of track output with several frames, the one to take the points from [default: the last]
     #[arg(long, value_name = "N", requires = "points")]
     points_frame: Option<u64>,
-    /// Where each of the points is expected in B, as another such list
+    /// Where the points are expected in B, as another such list. They pair by id, or by row if it
+    /// has no ids
     #[arg(long, value_name = "FILE", requires = "points")]
     guesses: Option<PathBuf>,
     /// In a video, add corners to the given points as well
@@ -58,8 +59,9 @@ pub struct Track {
 }
 
 /// One row of the output, but for its frame.
+#[derive(Clone)]
 struct Outcome {
-    id: u64,
+    id: PointId,
     position: Point,
     status: TrackStatus,
     error: f32,
@@ -70,13 +72,13 @@ impl Outcome {
     fn of(self, point: &ListedPoint) -> Self {
         match point.lost {
             Some(status) => Self {
-                id: point.id,
+                id: point.id.clone(),
                 position: point.position,
                 status,
                 error: 0.0,
             },
             None => Self {
-                id: point.id,
+                id: point.id.clone(),
                 ..self
             },
         }
@@ -110,7 +112,7 @@ impl Track {
         Ok(())
     }
 
-    fn given_points(&self) -> Result<Option<Vec<ListedPoint>>> {
+    fn given_points(&self) -> Result<Option<PointList>> {
         (self
             .points
             .as_ref()
@@ -130,29 +132,34 @@ impl Track {
         )?;
         let corner_settings = self.corners.settings()?;
         let given = self.given_points()?;
-        let guesses = (self.guesses.as_ref().map(|path| read_points(path, None))).transpose()?;
-        let (a, b) = read_pair(&self.frames.first, second)?;
+        let guesses = (self.guesses.as_ref().zip(given.as_ref()))
+            .map(|(path, starts)| read_points(path, None)?.guesses_for(starts))
+            .transpose()?;
+        let (a, b) = self.frames.read_pair(second)?;
         let context = self.device.open()?;
         let points = match given {
-            Some(points) => points,
+            Some(list) => list.points,
             None => (detect(&context, &a, self.corners.mask.as_deref(), &corner_settings)?.iter())
                 .zip(0..)
                 .map(|(corner, id)| ListedPoint {
-                    id,
+                    id: PointId::Number(id),
                     position: corner.position,
                     lost: None,
                 })
                 .collect(),
         };
         let starts = live_positions(&points);
-        let tracks = match guesses.as_deref().map(live_positions) {
-            Some(guesses) => context.track_points_guided(&a, &b, &starts, &guesses, settings)?,
+        let tracks = match guesses {
+            Some(guesses) => {
+                let guesses: Vec<_> = guesses.iter().map(|g| g.unwrap_or(NOWHERE)).collect();
+                context.track_points_guided(&a, &b, &starts, &guesses, settings)?
+            }
             None => context.track_points(&a, &b, &starts, settings)?,
         };
         let outcomes: Vec<_> = (tracks.iter().zip(&points))
             .map(|(track, point)| {
                 let outcome = Outcome {
-                    id: point.id,
+                    id: point.id.clone(),
                     position: track.position,
                     status: track.status,
                     error: track.error,
@@ -162,7 +169,7 @@ impl Track {
             .collect();
 
         if let Some(mut rows) = outputs.rows(TRACK_COLUMNS)? {
-            write_rows(&mut rows, 1, &outcomes)?;
+            write_rows(&mut rows, 1, outcomes.clone())?;
         }
         let ends = || outcomes.iter().map(Outcome::live_position);
         if let Some(file) = outputs.get(Format::Png) {
@@ -178,17 +185,18 @@ impl Track {
     }
 }
 
-/// The points' positions, with NaN for those already lost: the tracker skips such a point, and
-/// takes such a guess for none.
+/// The tracker skips a point that is here, and takes such a guess for none.
+const NOWHERE: Point = Point::new(f32::NAN, f32::NAN);
+
+/// The points' positions, with NaN for those already lost.
 fn live_positions(points: &[ListedPoint]) -> Vec<Point> {
-    let nowhere = Point::new(f32::NAN, f32::NAN);
     (points.iter())
-        .map(|point| point.lost.map_or(point.position, |_| nowhere))
+        .map(|point| point.lost.map_or(point.position, |_| NOWHERE))
         .collect()
 }
 
-fn write_rows(rows: &mut Rows, frame: u64, outcomes: &[Outcome]) -> Result<()> {
-    rows.write(outcomes.iter().map(|outcome| {
+fn write_rows(rows: &mut Rows, frame: u64, outcomes: Vec<Outcome>) -> Result<()> {
+    let values = outcomes.into_iter().map(move |outcome| {
         let Point { x, y } = outcome.position;
         (
             frame,
@@ -198,5 +206,6 @@ fn write_rows(rows: &mut Rows, frame: u64, outcomes: &[Outcome]) -> Result<()> {
             outcome.status.to_string(),
             outcome.error,
         )
-    }))
+    });
+    rows.write_with(move |text| text.add(values))
 }

@@ -1,12 +1,12 @@
 //! `mvflow track` on a video.
 
 use anyhow::Result;
-use mvflow::{Context, FrameTracks, PlaneBuf, TrackSettings, TrackStreamSettings, VideoTrack};
+use mvflow::{Context, FrameTracks, TrackSettings, TrackStreamSettings, VideoTrack};
 
 use super::{Outcome, Track, live_positions, write_rows};
 use crate::args::refuse;
 use crate::draw::Trails;
-use crate::input::{Consumer, ListedPoint};
+use crate::input::{Consumer, ListedPoint, PointId, SourceFrame};
 use crate::output::{Outputs, Overlay, Rows, TRACK_COLUMNS};
 use crate::report::count;
 
@@ -26,7 +26,7 @@ impl Track {
         settings.corners = self.corners.settings()?;
         settings.top_up = self.top_up || (self.points.is_none() && !self.no_top_up);
 
-        let given = self.given_points()?;
+        let given = self.given_points()?.map(|list| list.points);
         let mut video = self.frames.open_video()?;
         let size = video.format().size;
         let context = self.device.open()?;
@@ -39,11 +39,12 @@ impl Track {
             overlay: outputs.overlay(video.format())?,
             rows: outputs.rows(TRACK_COLUMNS)?,
             trails: Trails::default(),
-            first_new_id: given.iter().map(|point| point.id + 1).max().unwrap_or(0),
+            first_new_id: (given.iter().filter_map(|point| point.id.number()).max())
+                .map_or(0, |id| id + 1),
             given,
             tracks_begun: 0,
         };
-        video.feed(stream, &mut writer)?;
+        video.feed(&context, stream, &mut writer)?;
         writer.overlay.map_or(Ok(()), Overlay::finish)?;
         let (tracks, frames) = (writer.tracks_begun, video.frames_read());
         let found = format!(
@@ -69,7 +70,9 @@ struct TrackWriter {
 impl TrackWriter {
     fn outcome(&self, track: &VideoTrack) -> Outcome {
         let outcome = Outcome {
-            id: self.first_new_id + track.id.saturating_sub(self.given.len() as u64),
+            id: PointId::Number(
+                self.first_new_id + track.id.saturating_sub(self.given.len() as u64),
+            ),
             position: track.position,
             status: track.status,
             error: track.error,
@@ -82,22 +85,24 @@ impl TrackWriter {
 }
 
 impl Consumer<FrameTracks> for TrackWriter {
-    fn frame(&mut self, frame: &PlaneBuf) {
-        if let Some(overlay) = &mut self.overlay {
-            overlay.hold(frame);
-        }
+    fn needs_pixels(&self) -> bool {
+        self.overlay.is_some()
     }
 
-    fn result(&mut self, FrameTracks { frame, tracks, .. }: FrameTracks) -> Result<()> {
+    fn result(
+        &mut self,
+        FrameTracks { frame, tracks, .. }: FrameTracks,
+        picture: SourceFrame,
+    ) -> Result<()> {
         self.tracks_begun += tracks.iter().filter(|track| track.age == 0).count();
         let outcomes: Vec<_> = tracks.iter().map(|track| self.outcome(track)).collect();
         if let Some(rows) = &mut self.rows {
-            write_rows(rows, frame, &outcomes)?;
+            write_rows(rows, frame, outcomes)?;
         }
         let live = (tracks.iter().filter(|track| track.is_tracked()))
             .map(|track| (track.id, track.position));
         (self.overlay.as_mut()).map_or(Ok(()), |overlay| {
-            overlay.write_next(|canvas| self.trails.advance(canvas, live))
+            overlay.push(picture, self.trails.advance(live))
         })
     }
 }
