@@ -1,6 +1,5 @@
 //! How a row is checked and timed.
 
-use std::fmt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -8,42 +7,11 @@ use mvflow::gpu::Recorder;
 use mvflow::{Backend, Context, Pyramid, Stream};
 
 use crate::input::Input;
+pub use crate::timing::Timing;
+use crate::timing::{micros, percentile, rounded};
 
 /// Frames of a stream that are compared with the twin before it is timed.
 const CHECKED_FRAMES: u32 = 4;
-
-/// A row's figures. Those that the back end cannot measure are left out.
-#[derive(Default, serde::Serialize)]
-pub struct Timing {
-    /// From the first dispatch to the last, by timestamps.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gpu_us: Option<f64>,
-    /// One blocking call, or one frame of a stream, without timestamps.
-    pub wall_us: f64,
-    /// From the open device to the first result, compiling included.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_ms: Option<f64>,
-    /// Buffers on the GPU, staging included.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gpu_mb: Option<f64>,
-}
-
-impl fmt::Display for Timing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let figures = [
-            (self.gpu_us, "us gpu"),
-            (Some(self.wall_us), "us wall"),
-            (self.first_ms, "ms first"),
-            (self.gpu_mb, "MB"),
-        ];
-        figures
-            .into_iter()
-            .try_for_each(|(figure, unit)| match figure {
-                Some(figure) => write!(f, "{figure:10.1} {unit}"),
-                None => write!(f, "{:1$}", "", 11 + unit.len()),
-            })
-    }
-}
 
 /// Which of the two frames have their reductions made within each timed call.
 #[derive(Clone, Copy, PartialEq)]
@@ -115,6 +83,7 @@ impl<'a> Bench<'a> {
             wall_us,
             first_ms: Some(rounded(first.as_secs_f64() * 1e3)),
             gpu_mb: self.gpu_mb(),
+            ..Timing::default()
         })
     }
 
@@ -167,17 +136,16 @@ impl<'a> Bench<'a> {
             wall_us,
             first_ms: Some(rounded(first.as_secs_f64() * 1e3)),
             gpu_mb: self.gpu_mb(),
+            ..Timing::default()
         })
     }
 
     /// The median of what `run` measures, in microseconds, after a quarter as many runs to warm up.
     pub fn median(&self, mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
-        let all = (0..self.runs / 4 + self.runs)
+        let mut all = (0..self.runs / 4 + self.runs)
             .map(|_| run())
             .collect::<Result<Vec<_>>>()?;
-        let mut times = all[self.runs as usize / 4..].to_vec();
-        times.sort();
-        Ok(micros(times[times.len() / 2]))
+        Ok(percentile(&mut all[self.runs as usize / 4..], 50).unwrap_or_default())
     }
 
     fn gpu_median(&self, mut run: impl FnMut() -> Result<()>) -> Result<Option<f64>> {
@@ -198,12 +166,4 @@ impl<'a> Bench<'a> {
         let report = self.device.as_ref()?.device().generate_allocator_report()?;
         Some(rounded(report.total_allocated_bytes as f64 / 1e6))
     }
-}
-
-fn micros(time: Duration) -> f64 {
-    rounded(time.as_secs_f64() * 1e6)
-}
-
-fn rounded(figure: f64) -> f64 {
-    (figure * 10.0).round() / 10.0
 }

@@ -3,15 +3,21 @@
 mod bench;
 mod input;
 mod rows;
+mod sustained;
+mod timing;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Parser;
+use mvflow::{Backend, DeviceInfo, Size};
 use serde_json::{Map, json};
 
 use bench::Bench;
 use input::Input;
+use sustained::{Clip, Sustained};
+use timing::Timing;
 
 /// Checks each kernel against its CPU twin on real frames, then prints its median times in
 /// microseconds.
@@ -41,11 +47,49 @@ struct Arguments {
     /// Give track_10k this many points instead, repeating the file's if need be.
     #[arg(long)]
     points: Option<usize>,
+    /// Measure as an application runs: one device for all rows, and at least 50 frames in turn.
+    #[arg(long, conflicts_with_all = ["runs", "frames", "points"])]
+    sustained: bool,
+    /// A folder of a video's frames for the sustained rows. Without it, they pan over a.png and b.png.
+    #[arg(long, requires = "sustained", conflicts_with = "height")]
+    clip: Option<PathBuf>,
+    /// How long each sustained row runs.
+    #[arg(long, requires = "sustained", default_value_t = 10.0)]
+    seconds: f64,
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
-    let mut rows = rows::all();
+    let input = Input::load(&arguments.data, arguments.height, arguments.points)?;
+    if arguments.sustained {
+        let clip = (arguments.clip.as_deref()).map_or_else(|| Clip::pan(&input), Clip::load)?;
+        let backend = if arguments.cpu {
+            Backend::Cpu
+        } else {
+            Backend::Wgpu
+        };
+        let bench = Sustained::new(
+            backend,
+            clip,
+            Duration::try_from_secs_f64(arguments.seconds)?,
+        )?;
+        return report(&arguments, bench.clip.size(), sustained::rows(), |row| {
+            Ok((bench.context.device().clone(), row(&bench)?))
+        });
+    }
+    report(&arguments, input.a.size(), rows::all(), |row| {
+        let bench = Bench::new(arguments.cpu, &input, arguments.runs, arguments.frames)?;
+        Ok((bench.context.device().clone(), row(&bench)?))
+    })
+}
+
+/// Runs the rows that were asked for, and prints their figures.
+fn report<R>(
+    arguments: &Arguments,
+    size: Size,
+    mut rows: Vec<(&str, R)>,
+    run: impl Fn(R) -> Result<(DeviceInfo, Timing)>,
+) -> Result<()> {
     let names: Vec<_> = rows.iter().map(|(name, _)| *name).collect();
     for name in &arguments.rows {
         ensure!(
@@ -57,16 +101,13 @@ fn main() -> Result<()> {
         arguments.rows.is_empty() || arguments.rows.iter().any(|row| row == name)
     });
 
-    let input = Input::load(&arguments.data, arguments.height, arguments.points)?;
     let mut report = Map::new();
     for (name, row) in rows {
-        let bench = Bench::new(arguments.cpu, &input, arguments.runs, arguments.frames)?;
+        let (adapter, timing) = run(row).with_context(|| format!("row {name}"))?;
         if report.is_empty() {
-            let adapter = bench.context.device();
             report.insert("adapter".to_owned(), json!(adapter.name));
-            eprintln!("{adapter}, {}", input.a.size());
+            eprintln!("{adapter}, {size}");
         }
-        let timing = row(&bench).with_context(|| format!("row {name}"))?;
         if !arguments.json {
             println!("{name:18}{timing}");
         }
