@@ -3,12 +3,14 @@
 pub mod conformance;
 pub mod data;
 mod devices;
+mod encoded;
 mod pictures;
 
 pub use devices::{
     assert_twins, both, buffer, cpu, gpu, load_pyramid, read_buffer, recorder, storage_buffer,
     submit,
 };
+pub use encoded::{Encoded, texture};
 pub use pictures::{AWKWARD_SIZES, Padded, board, flat, hard_pairs, noise, scene, waves};
 
 /// Makes the manual's examples doctests. They run in this crate's folder, which has `frames/`.

@@ -1,8 +1,11 @@
 //! The integration tests, in one binary so that they share a device and its compiled shaders.
 
 mod analysis;
+mod conformance;
 mod corners;
+mod engine;
 mod faults;
+mod frames;
 mod golden;
 mod pyramid;
 mod recording;

@@ -1,48 +1,37 @@
 //! Loading frames from the caller's own textures and buffers.
 
-use mvflow::gpu::wgpu::util::DeviceExt;
+use mvflow::gpu::Pyramid;
 use mvflow::gpu::wgpu::{self, TextureFormat as Format, TextureUsages as Usages};
-use mvflow::gpu::{CompensationPlan, Pyramid};
-use mvflow::{BlockSize, Error, Plane, PlaneBuf, Size, grey_from_rgb};
-use mvflow_tests::{Padded, buffer, noise, read_buffer, recorder, storage_buffer, submit};
+use mvflow::{Error, Plane, PlaneBuf, Size, grey_from_rgb};
+use mvflow_tests::{Padded, buffer, noise, read_buffer, recorder, storage_buffer, submit, texture};
 
-fn texture(size: Size, format: Format, usage: Usages, bytes: &[u8]) -> wgpu::TextureView {
-    let descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d {
-            width: size.width,
-            height: size.height,
-            depth_or_array_layers: 1,
-        },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    };
-    let (device, queue) = (recorder().device(), recorder().queue());
-    let texture = device.create_texture_with_data(queue, &descriptor, Default::default(), bytes);
-    texture.create_view(&Default::default())
-}
-
-/// What a pyramid holds once `load` has run, seen through compensation with zero vectors.
+/// What a pyramid holds once `load` has run.
 fn loaded(size: Size, load: impl FnOnce(&Pyramid, &mut wgpu::CommandEncoder)) -> PlaneBuf {
     let pyramid = Pyramid::new(recorder(), size, 0).unwrap();
-    let plan = CompensationPlan::new(recorder(), size, BlockSize::B4).unwrap();
-    submit(|encoder| {
-        load(&pyramid, encoder);
-        plan.record(
-            encoder,
-            &pyramid,
-            &storage_buffer(&vec![0_u32; size.area()]),
-        )
-        .unwrap();
-    });
-    Plane::with_stride(&read_buffer(plan.results()), size, plan.stride() as usize)
+    submit(|encoder| load(&pyramid, encoder));
+    let stride = pyramid.level(0).unwrap().stride as usize;
+    Plane::with_stride(&read_buffer(pyramid.buffer()), size, stride)
         .unwrap()
         .to_buf()
+}
+
+#[test]
+fn a_texture_of_ten_bits_a_channel_gives_the_grey_of_their_high_bytes() {
+    let size = Size::new(37, 9);
+    let bytes = noise(Size::new(4 * size.width, size.height), 6).into_pixels();
+    let grey = |texel: &[u8; 4]| {
+        grey_from_rgb([2, 12, 22].map(|shift| (u32::from_le_bytes(*texel) >> shift) as u8))
+    };
+    let view = texture(size, Format::Rgb10a2Unorm, Usages::TEXTURE_BINDING, &bytes);
+    let frame = loaded(size, |pyramid, encoder| {
+        pyramid.record_texture(encoder, &view).unwrap()
+    });
+    assert!(
+        frame
+            .into_pixels()
+            .into_iter()
+            .eq(bytes.as_chunks().0.iter().map(grey))
+    );
 }
 
 #[test]

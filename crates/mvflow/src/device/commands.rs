@@ -94,6 +94,7 @@ impl<'a> Commands<'a> {
         group: &wgpu::BindGroup,
         [across, down]: [u32; 2],
     ) {
+        kernel.log_dispatch();
         self.make_room(kernel.time([across, down]));
         let pass = self.pass();
         pass.set_pipeline(kernel.pipeline());

@@ -1,9 +1,10 @@
 //! A compiled shader with its parameters, how long it takes, and the buffers that it has been bound to.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use mvflow_core::Result;
+use mvflow_shaders::Shader;
 
 use super::pipeline::Pipeline;
 use super::{catch_errors, lock};
@@ -24,6 +25,9 @@ pub(super) fn rows_per_slice(row_time: Duration) -> u32 {
     (MAX_SUBMISSION_TIME.div_duration_f64(row_time) as u32).max(1)
 }
 
+/// Each shader that has been dispatched, in the order of their first dispatches.
+pub(crate) type KernelLog = Arc<Mutex<Vec<Shader>>>;
+
 /// A pipeline with fixed parameters, so that recording it needs no write through the queue.
 #[derive(Debug)]
 pub(crate) struct Kernel {
@@ -32,6 +36,8 @@ pub(crate) struct Kernel {
     slices: Vec<Slice>,
     rows_per_slice: u32,
     group_time: Duration,
+    /// Where the self-test learns that this shader has run.
+    pub(super) log: Option<Box<(KernelLog, Shader)>>,
 }
 
 /// The part of a dispatch that one set of parameters serves.
@@ -59,6 +65,7 @@ impl Kernel {
             slices: uniforms.into_iter().map(slice).collect(),
             rows_per_slice,
             group_time: USUAL_GROUP_TIME,
+            log: None,
         }
     }
 
@@ -78,6 +85,15 @@ impl Kernel {
         debug_assert!(first_rows.len() <= self.slices.len());
         (self.slices.iter().zip(first_rows))
             .map(move |(slice, first_row)| (slice, self.rows_per_slice.min(rows - first_row)))
+    }
+
+    pub(super) fn log_dispatch(&self) {
+        if let Some((log, shader)) = self.log.as_deref() {
+            let mut log = lock(log);
+            if !log.contains(shader) {
+                log.push(shader.clone());
+            }
+        }
     }
 
     /// The estimated time of a dispatch, on an H200.

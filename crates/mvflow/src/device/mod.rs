@@ -23,7 +23,7 @@ pub(crate) use adapter::{adapters, describe, open_hardware};
 pub(crate) use commands::{Commands, Submissions, linear_groups};
 pub(crate) use counter::PassCounter;
 pub(crate) use frame::check_storage;
-pub(crate) use kernel::Kernel;
+pub(crate) use kernel::{Kernel, KernelLog};
 pub(crate) use pyramid::level_layout;
 pub(crate) use recorder::{catch_errors, lost};
 

@@ -10,7 +10,7 @@ use mvflow_core::{Backend, Error, Result};
 use mvflow_shaders::Shader;
 use wgpu::BufferUsages as Usages;
 
-use super::kernel::{Kernel, rows_per_slice};
+use super::kernel::{Kernel, KernelLog, rows_per_slice};
 use super::lock;
 use super::pipeline::Pipeline;
 
@@ -20,6 +20,7 @@ pub struct Recorder {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipelines: Arc<Mutex<HashMap<Shader, PipelineEntry>>>,
+    log: Option<KernelLog>,
 }
 
 /// Empty until the shader has compiled, and locked while it does.
@@ -34,6 +35,7 @@ impl Recorder {
             device: device.clone(),
             queue: queue.clone(),
             pipelines: Arc::default(),
+            log: None,
         })
     }
 
@@ -51,12 +53,7 @@ impl Recorder {
     /// pixels. The first use of a shader compiles it.
     pub(crate) fn kernel(&self, shader: Shader, params: &impl bytemuck::Pod) -> Result<Kernel> {
         let uniform = self.uniform(&shader, params)?;
-        Ok(Kernel::new(
-            &self.device,
-            self.pipeline(shader)?,
-            vec![uniform],
-            u32::MAX,
-        ))
+        self.compile(shader, vec![uniform], u32::MAX)
     }
 
     /// A kernel whose dispatch of up to `most_groups` may be too long for a slow GPU, and then runs
@@ -77,7 +74,31 @@ impl Recorder {
             .step_by(rows as usize)
             .map(|first_row| self.uniform(&shader, &params(first_row)))
             .collect::<Result<_>>()?;
-        Ok(Kernel::new(&self.device, self.pipeline(shader)?, uniforms, rows).taking(group_time))
+        Ok(self.compile(shader, uniforms, rows)?.taking(group_time))
+    }
+
+    /// A clone whose kernels note their dispatches in `log`.
+    pub(crate) fn logging_to(&self, log: KernelLog) -> Self {
+        Self {
+            log: Some(log),
+            ..self.clone()
+        }
+    }
+
+    fn compile(
+        &self,
+        shader: Shader,
+        uniforms: Vec<wgpu::Buffer>,
+        rows_per_slice: u32,
+    ) -> Result<Kernel> {
+        let mut kernel = Kernel::new(
+            &self.device,
+            self.pipeline(&shader)?,
+            uniforms,
+            rows_per_slice,
+        );
+        kernel.log = self.log.clone().map(|log| Box::new((log, shader)));
+        Ok(kernel)
     }
 
     fn uniform(&self, shader: &Shader, params: &impl bytemuck::Pod) -> Result<wgpu::Buffer> {
@@ -85,13 +106,13 @@ impl Recorder {
     }
 
     /// Only threads that need the same shader wait for each other.
-    fn pipeline(&self, shader: Shader) -> Result<Pipeline> {
+    fn pipeline(&self, shader: &Shader) -> Result<Pipeline> {
         let entry = Arc::clone(lock(&self.pipelines).entry(shader.clone()).or_default());
         let mut compiled = lock(&entry);
         match &*compiled {
             Some(pipeline) => Ok(pipeline.clone()),
             None => {
-                let compile = || Pipeline::compile(&self.device, &shader);
+                let compile = || Pipeline::compile(&self.device, shader);
                 Ok(compiled
                     .insert(catch_errors(&self.device, compile)?)
                     .clone())

@@ -3,6 +3,7 @@
 use mvflow_core::Result;
 use wgpu::BufferUsages as Usages;
 
+use super::spares::MAX_IDLE_REQUESTS;
 use crate::device::{Recorder, lost};
 
 /// Uploads start on multiples of this: a cache line, so that no two threads write to one.
@@ -20,6 +21,8 @@ pub(super) struct Arena {
     used: u64,
     /// The least size of the next buffer.
     wanted: u64,
+    /// Batches in a row that have left most of the buffer unused.
+    oversized_for: u32,
 }
 
 /// One upload's part of an [`Arena`].
@@ -43,6 +46,16 @@ impl Arena {
     pub(super) fn reset(&mut self) {
         if self.buffers.len() > 1 {
             self.wanted = self.buffers.drain(..).map(|buffer| buffer.size()).sum();
+        }
+        let is_oversized = (self.buffers.last())
+            .is_some_and(|buffer| buffer.size() > 2 * (self.used + SLACK_BYTES));
+        self.oversized_for = if is_oversized {
+            self.oversized_for + 1
+        } else {
+            0
+        };
+        if self.oversized_for > MAX_IDLE_REQUESTS {
+            self.buffers.clear();
         }
         self.used = 0;
     }

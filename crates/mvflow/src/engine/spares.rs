@@ -6,7 +6,7 @@ use crate::device::lock;
 
 /// How many requests may pass a spare by before it is freed. Lowering it frees the memory of a burst
 /// of threads sooner, and makes a caller whose needs alternate slowly pay for them again.
-const MAX_IDLE_REQUESTS: u32 = 256;
+pub(super) const MAX_IDLE_REQUESTS: u32 = 256;
 
 /// Each spare beside the number of requests that have passed it by, the longest idle first.
 #[derive(Debug)]

@@ -1,24 +1,49 @@
 //! Checking a device against the CPU twins.
 
-use std::fmt::{self, Debug};
+mod analysis;
+mod checks;
+mod corners;
+mod frames;
+mod pyramid;
+mod search;
+mod track;
 
-use crate::*;
+use std::fmt;
 
-/// Odd, and large enough for several workgroups and pyramid levels.
-const SIZE: Size = Size::new(211, 139);
+use mvflow_core::{Backend, DeviceInfo, Result};
+
+use crate::context::Context;
+use crate::device::PassedOver;
+use checks::{Check, Checks, Outcome};
+
+/// Each job's checks. A job comes after those whose kernels it uses, so that a fault shows first in
+/// the check that brings in the kernel that has it.
+const JOBS: &[fn(&mut Checks) -> Result<()>] = &[
+    pyramid::check,
+    search::check,
+    frames::check,
+    track::check,
+    corners::check,
+    track::check_video,
+    analysis::check,
+];
 
 /// What [`self_test`] found. Its `Display` is fit for a bug report.
 #[derive(Clone, Debug)]
 pub struct SelfTest {
     device: DeviceInfo,
-    /// Each check's name, and what went wrong if anything did.
-    checks: Vec<(&'static str, Option<String>)>,
+    passed_over: Vec<PassedOver>,
+    checks: Vec<Check>,
 }
 
 impl SelfTest {
-    /// Whether every check passed.
+    /// Whether no check failed.
     pub fn passed(&self) -> bool {
-        self.checks.iter().all(|(_, fault)| fault.is_none())
+        self.failures().next().is_none()
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &Check> {
+        (self.checks.iter()).filter(|check| matches!(check.outcome, Outcome::Failed(_)))
     }
 }
 
@@ -28,174 +53,76 @@ impl fmt::Display for SelfTest {
 
         writeln!(f, "mvflow {} on {OS} {ARCH}", env!("CARGO_PKG_VERSION"))?;
         writeln!(f, "device: {}", self.device)?;
-        for (name, fault) in &self.checks {
-            match fault {
-                None => writeln!(f, "ok      {name}")?,
-                Some(fault) => writeln!(f, "FAILED  {name}: {fault}")?,
+        (self.passed_over.iter()).try_for_each(|gpu| writeln!(f, "{gpu}"))?;
+        let mut passed = 0;
+        for Check {
+            name,
+            kernels,
+            outcome,
+        } in &self.checks
+        {
+            match outcome {
+                Outcome::Passed if kernels.is_empty() => writeln!(f, "ok      {name}")?,
+                Outcome::Passed => writeln!(f, "ok      {name} ({})", kernels.join(", "))?,
+                Outcome::NotRun(reason) => writeln!(f, "not run {name}: {reason}")?,
+                Outcome::Failed(fault) => writeln!(f, "FAILED  {name}: {fault}")?,
             }
+            passed += usize::from(matches!(outcome, Outcome::Passed));
         }
-        let failed = self
-            .checks
-            .iter()
-            .filter(|(_, fault)| fault.is_some())
-            .count();
-        write!(f, "{} passed, {failed} failed", self.checks.len() - failed)
+        match self.failures().next().map(|check| &check.kernels[..]) {
+            None | Some([]) => {}
+            Some([kernel]) => writeln!(f, "first kernel that differs: {kernel}")?,
+            Some(kernels) => writeln!(
+                f,
+                "first kernel that differs: one of {}",
+                kernels.join(", ")
+            )?,
+        }
+        write!(f, "{passed} passed, {} failed", self.failures().count())
     }
 }
 
-/// Runs every kernel on small frames, and compares each result with its CPU twin's, bit for bit.
+/// Runs every kernel, and every way in for a frame, on small frames, and compares each result with
+/// its CPU twin's, bit for bit.
 ///
-/// This takes seconds, nearly all of them in the driver's shader compiler. Every back end must also
-/// find a known motion, and that is all that is asked of VME, whose bits are its own.
+/// This takes seconds, nearly all of them in the driver's shader compiler. The CPU back end fails, as
+/// it could only be compared with itself: open [`Backend::Wgpu`], since [`Backend::Auto`] may give the
+/// CPU. VME, whose bits are its own, is only asked to find a known motion.
 ///
 /// ```
-/// let context = mvflow::Context::new(mvflow::Backend::Auto)?;
+/// let context = mvflow::Context::new(mvflow::Backend::Wgpu)?;
 /// let report = mvflow::self_test(&context);
 /// assert!(report.passed(), "{report}");
 /// # Ok::<(), mvflow::Error>(())
 /// ```
 pub fn self_test(context: &Context) -> SelfTest {
-    let mut checks = Vec::new();
-    if let Err(error) = run_checks(context, &mut checks) {
-        checks.push(("set-up", Some(error.to_string())));
-    }
+    let failure = |name: &str, fault: String| Check {
+        name: name.to_owned(),
+        kernels: Vec::new(),
+        outcome: Outcome::Failed(fault),
+    };
+    let checks = if context.device().backend == Backend::Cpu {
+        let fault = "the CPU back end is the reference, so there is nothing to compare; choose the wgpu back end";
+        vec![failure("device", fault.to_owned())]
+    } else {
+        run_checks(context).unwrap_or_else(|error| vec![failure("set-up", error.to_string())])
+    };
     SelfTest {
         device: context.device().clone(),
+        passed_over: context.passed_over().to_vec(),
         checks,
     }
 }
 
-fn run_checks(context: &Context, checks: &mut Vec<(&'static str, Option<String>)>) -> Result<()> {
-    let (a, b) = (texture(0, 0)?, texture(3, -2)?);
-    checks.push(("known motion", known_motion_fault(context, &a, &b)));
-    if context.device().backend == Backend::Vme {
-        return Ok(());
-    }
-    let mut twins = Twins {
-        context,
-        twin: Context::new(Backend::Cpu)?,
-        checks,
-    };
-
-    twins.compare("pyramid", |on| Ok(pixels(on.reduce_frame(&a, 6)?)));
-    let deep: Vec<u16> = (a.pixels().iter())
-        .flat_map(|&grey| [u16::from(grey) * 257; 3])
-        .collect();
-    twins.compare("16-bit colour pyramid", |on| {
-        on.reduce(Image::new(&deep, SIZE, 3)?, &PyramidSettings::default())
-    });
-
-    let mut lookahead = SearchSettings::prediction();
-    (lookahead.block, lookahead.half_size, lookahead.metric) = (BlockSize::B16, true, Metric::Haar);
-    let mut partitions = SearchSettings::portable();
-    partitions.partitions = Some(Partitions::default());
-    for (name, settings) in [
-        ("diamond search", SearchSettings::prediction()),
-        ("half-size Haar search", lookahead),
-        ("exhaustive search", SearchSettings::portable()),
-        ("partitions", partitions),
-        ("true motion", SearchSettings::motion()),
-    ] {
-        twins.compare(name, |on| on.search_blocks(&a, &b, &settings));
-    }
-    let field = twins
-        .twin
-        .search_blocks(&b, &a, &SearchSettings::prediction())?;
-    twins.compare("compensation", |on| {
-        Ok(on.compensate(&a, &field)?.into_pixels())
-    });
-
-    let points: Vec<_> = (0..100)
-        .map(|n| Point::new(n as f32 * 2.13, (n * 37 % 139) as f32))
-        .collect();
-    twins.compare("classic tracking", |on| {
-        on.track_points(&a, &b, &points, &TrackSettings::classic())
-    });
-    twins.compare("robust tracking", |on| {
-        on.track_points(&a, &b, &points, &TrackSettings::robust())
-    });
-    twins.compare("corners", |on| {
-        on.detect_corners(&a, &CornerSettings::default())
-    });
-    twins.compare("video tracking", |on| {
-        let mut stream = on.track_stream(SIZE, &TrackStreamSettings::default())?;
-        Ok([
-            stream.push(&a)?,
-            stream.push(&b)?,
-            stream.push(&a)?,
-            stream.receive()?,
-            stream.receive()?,
-        ])
-    });
-    Ok(())
-}
-
-struct Twins<'a> {
-    context: &'a Context,
-    twin: Context,
-    checks: &'a mut Vec<(&'static str, Option<String>)>,
-}
-
-impl Twins<'_> {
-    fn compare<T: Debug + PartialEq>(
-        &mut self,
-        name: &'static str,
-        job: impl Fn(&Context) -> Result<T>,
-    ) {
-        let fault = match (job(self.context), job(&self.twin)) {
-            (Ok(found), Ok(expected)) => {
-                (found != expected).then(|| first_difference(&found, &expected))
+fn run_checks(context: &Context) -> Result<Vec<Check>> {
+    let mut checks = Checks::new(context)?;
+    if context.recorder().is_some() {
+        for job in JOBS {
+            if let Err(error) = job(&mut checks) {
+                checks.note("set-up", Outcome::Failed(error.to_string()));
             }
-            (Err(error), _) | (_, Err(error)) => Some(error.to_string()),
-        };
-        self.checks.push((name, fault));
-    }
-}
-
-fn first_difference(found: &impl Debug, expected: &impl Debug) -> String {
-    let (found, expected) = (format!("{found:#?}"), format!("{expected:#?}"));
-    let mut lines = found
-        .lines()
-        .map(str::trim)
-        .zip(expected.lines().map(str::trim))
-        .enumerate();
-    match lines.find(|(_, (found, expected))| found != expected) {
-        Some((line, (found, expected))) => {
-            format!("line {line} of the result is `{found}`, not `{expected}`")
         }
-        None => "the result differs from the twin's".to_owned(),
     }
-}
-
-/// A plane's `Debug` hides its pixels, and with them the difference.
-fn pixels(planes: Vec<PlaneBuf>) -> Vec<Vec<u8>> {
-    planes.into_iter().map(PlaneBuf::into_pixels).collect()
-}
-
-fn known_motion_fault(context: &Context, a: &PlaneBuf, b: &PlaneBuf) -> Option<String> {
-    let expected = MotionVector::new(12, -8);
-    let field = match context.search_blocks(a, b, &SearchSettings::portable()) {
-        Ok(field) => field,
-        Err(error) => return Some(error.to_string()),
-    };
-    let inner = |block: &Block| {
-        (16..SIZE.width - 32).contains(&block.x) && (16..SIZE.height - 32).contains(&block.y)
-    };
-    let wrong = field
-        .blocks()
-        .filter(inner)
-        .find(|block| block.vector != expected)?;
-    Some(format!("{wrong:?} should have {expected:?}"))
-}
-
-/// Random tiles of three sizes, moved by `dx`, `dy`. All integers, so the same on every host.
-fn texture(dx: i32, dy: i32) -> Result<PlaneBuf> {
-    PlaneBuf::from_fn(SIZE, |x, y| {
-        let (x, y) = ((x as i32 + 64 - dx) as u32, (y as i32 + 64 - dy) as u32);
-        let tile = |side: u32| {
-            let mixed = (x / side).wrapping_mul(0x9e37_79b1) ^ (y / side).wrapping_mul(0x85eb_ca6b);
-            (mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d) >> 24
-        };
-        ((tile(2) + tile(7) + tile(19)) / 3) as u8
-    })
+    search::check_known_motion(&mut checks);
+    Ok(checks.done)
 }
