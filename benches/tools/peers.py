@@ -3,6 +3,7 @@
 
     peers.py [--x264 PROGRAM]
     peers.py --cpu THREADS        OpenCV on the CPU alone, which needs no GPU
+    peers.py --sustained [--clip FOLDER] [--seconds S]    OpenCV as gpu-bench --sustained runs, with either
 
 Needs numpy, opencv-python-headless, cupy, cc, an OpenCL loader, and MVFLOW_DATA's bench/, pairs/ and
 (for x264, whose conda-forge build has OpenCL) video/street_1080p.264. Takes about a minute.
@@ -23,6 +24,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from flowdata import DATA, field_scores, load_pairs, per_pixel, read_image
+from sustained import time_opencv
 
 RUNS = 30
 X264_PAIRS = 50
@@ -74,9 +76,8 @@ def opencv_on_cpu() -> dict:
     return {"opencv": cv2.__version__, "cpu_threads": cv2.getNumThreads(), **times}
 
 
-def measure(x264: Path | None, scratch: Path) -> dict:
-    import nvidia_flow
-
+def use_nvidia_opencl(scratch: Path) -> str:
+    """Returns the GPU's name."""
     # With other OpenCL platforms in sight, OpenCV can fall back to the CPU without a word.
     (scratch / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
     os.environ["OCL_ICD_VENDORS"] = f"{scratch}/"  # some loaders need the slash
@@ -84,6 +85,21 @@ def measure(x264: Path | None, scratch: Path) -> dict:
     cv2.ocl.setUseOpenCL(True)
     gpu = cv2.ocl.Device_getDefault().name()
     assert gpu, "OpenCV found no OpenCL GPU"
+    return str(gpu)
+
+
+def measure_sustained(args: argparse.Namespace, scratch: Path) -> dict:
+    result = {"opencv": cv2.__version__, "cpu_threads": cv2.getNumThreads()}
+    uploads: dict[str, Callable] = {"opencv_cpu": np.asarray}
+    if not args.cpu:
+        result["gpu"], uploads["opencv_opencl"] = use_nvidia_opencl(scratch), cv2.UMat
+    return result | time_opencv(uploads, args.clip, args.seconds)
+
+
+def measure(x264: Path | None, scratch: Path) -> dict:
+    import nvidia_flow
+
+    gpu = use_nvidia_opencl(scratch)
     profiler = scratch / "libOpenCL.so"
     source = Path(__file__).with_name("cl_profile.c")
     subprocess.run(
@@ -110,6 +126,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--x264", type=Path, help="x264, with libx264 beside it or installed")
     parser.add_argument("--cpu", type=int, metavar="THREADS", help="time only OpenCV's CPU code")
+    parser.add_argument("--sustained", action="store_true", help="time OpenCV on fresh frames from host memory")
+    parser.add_argument("--clip", type=Path, help="a folder of frames for --sustained")
+    parser.add_argument("--seconds", type=float, default=10, help="how long each sustained row runs")
     parser.add_argument("--only", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.only:
@@ -117,10 +136,12 @@ def main() -> None:
         return
     if args.cpu:
         cv2.setNumThreads(args.cpu)
-        print(json.dumps(opencv_on_cpu(), indent=1))
-        return
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(measure(args.x264, Path(scratch)), indent=1))
+        if args.sustained:
+            result = measure_sustained(args, Path(scratch))
+        else:
+            result = opencv_on_cpu() if args.cpu else measure(args.x264, Path(scratch))
+    print(json.dumps(result, indent=1))
 
 
 if __name__ == "__main__":
