@@ -122,7 +122,7 @@ impl Context {
 
     /// The recording level on this context's device, if that is one of wgpu's.
     pub fn recorder(&self) -> Option<&Recorder> {
-        self.engine().gpu().map(|gpu| &gpu.recorder)
+        self.engine().gpu().map(|gpu| &gpu.queue.recorder)
     }
 
     /// Loads a frame that more than one call will use.
@@ -172,10 +172,10 @@ impl Context {
     /// That makes each call some microseconds slower. Devices without timestamps refuse.
     pub fn set_gpu_timing(&self, on: bool) -> Result<()> {
         let has_timestamps = |gpu: &&Gpu| {
-            (gpu.recorder.device().features()).contains(wgpu::Features::TIMESTAMP_QUERY)
+            (gpu.queue.recorder.device().features()).contains(wgpu::Features::TIMESTAMP_QUERY)
         };
         match self.engine().gpu().filter(has_timestamps) {
-            Some(gpu) => gpu.set_timing(on),
+            Some(gpu) => gpu.queue.set_timing(on),
             None if on => {
                 let (backend, what) = (
                     self.device().backend,
@@ -192,7 +192,7 @@ impl Context {
     /// stream result, on any thread. Uploads and readback are not part of it. It is `None` if the
     /// driver's timestamps cannot be true.
     pub fn last_gpu_time(&self) -> Option<Duration> {
-        self.engine().gpu()?.last_time()
+        self.engine().gpu()?.queue.last_time()
     }
 
     pub(crate) fn engine(&self) -> &Engine {
@@ -235,7 +235,7 @@ pub fn devices() -> Vec<DeviceInfo> {
 fn on_gpu(recorder: Recorder) -> (DeviceInfo, Engine) {
     let device = device::describe(&recorder.device().adapter_info());
     let gpu = Gpu::new(recorder, device.kind == DeviceKind::Gpu);
-    (device, Engine::Gpu(Arc::new(gpu)))
+    (device, Engine::Gpu(gpu))
 }
 
 fn on_cpu() -> (DeviceInfo, Engine) {

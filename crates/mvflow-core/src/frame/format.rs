@@ -1,7 +1,6 @@
 //! How a frame's samples lie in memory, and what they mean.
 
 use super::GreyRange;
-use super::grey::GreyMap;
 use crate::{Error, Result, Size, check_range};
 
 /// Which planes a frame has, and what a pixel of each holds.
@@ -144,11 +143,5 @@ impl FrameFormat {
     /// The bytes of a whole frame of `size` whose rows have no padding.
     pub fn frame_bytes(self, size: Size) -> usize {
         self.plane_shapes(size).map(|(row, rows)| row * rows).sum()
-    }
-
-    /// How the first plane's pixels become grey.
-    #[doc(hidden)]
-    pub fn grey_map(self) -> GreyMap {
-        GreyMap::new(self)
     }
 }

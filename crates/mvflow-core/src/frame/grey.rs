@@ -29,10 +29,12 @@ pub struct GreyMap {
     pub rounding: u32,
 }
 
-impl GreyMap {
-    pub(super) fn new(format: FrameFormat) -> Self {
-        let (layout, bits) = (format.layout(), format.bits());
-        let (black, span, gain, rounding) = match format.range() {
+impl FrameFormat {
+    /// How the first plane's pixels become grey.
+    #[doc(hidden)]
+    pub fn grey_map(self) -> GreyMap {
+        let (layout, bits) = (self.layout(), self.bits());
+        let (black, span, gain, rounding) = match self.range() {
             None => (0, (1 << bits) - 1, 1 << (GAIN_BITS + 8 - bits), 0),
             Some(range) => {
                 let span = u32::from(range.white() - range.black());
@@ -40,14 +42,14 @@ impl GreyMap {
                 (range.black().into(), span, gain, 1 << (GAIN_BITS - 1))
             }
         };
-        Self {
+        GreyMap {
             weights: match layout {
                 PixelLayout::Rgb | PixelLayout::Rgba => [77, 150, 29],
                 PixelLayout::Bgr | PixelLayout::Bgra => [29, 150, 77],
                 _ => [256, 0, 0],
             },
             channels: layout.channels() as u32,
-            sample_bytes: format.sample_bytes() as u32,
+            sample_bytes: self.sample_bytes() as u32,
             shift: if layout == PixelLayout::P010 {
                 16 - bits
             } else {
@@ -59,7 +61,9 @@ impl GreyMap {
             rounding,
         }
     }
+}
 
+impl GreyMap {
     /// Whether the stored bytes are the grey already.
     pub fn is_identity(&self) -> bool {
         self.channels == 1 && self.sample_bytes == 1 && self.span == 255

@@ -4,6 +4,7 @@ mod format;
 mod grey;
 #[cfg(feature = "image")]
 mod image;
+mod measure;
 mod range;
 
 use std::fmt;

@@ -5,11 +5,7 @@ use mvflow_core::{Error, Result, Size};
 use mvflow_shaders::pyramid::{self as shaders, GreyMap, LOAD_SIDE, LoadParams};
 
 use super::frame::Storage;
-use super::{Commands, Frame, Kernel, Pyramid, level_layout, lock};
-
-/// The kernel of a pyramid's last load, beside its parameters. Most pyramids are always loaded alike.
-#[derive(Debug, Default)]
-pub(super) struct Loader(Option<(LoadParams, Kernel)>);
+use super::{Commands, Frame, Pyramid, level_layout, lock};
 
 impl Pyramid {
     /// Records loading `frame`, which has this pyramid's size, as grey, and the reductions.
@@ -81,7 +77,7 @@ impl Pyramid {
             }
         };
         // Only a buffer has a stride, so equal parameters mean the same shader.
-        let Loader(last) = &mut *lock(&self.loader);
+        let mut last = lock(&self.loader);
         let (_, kernel) = match last.take().filter(|(old, _)| *old == params) {
             Some(same) => last.insert(same),
             None => last.insert((params, self.recorder.kernel(shader(), &params)?)),

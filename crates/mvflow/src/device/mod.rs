@@ -5,6 +5,7 @@
 mod adapter;
 mod commands;
 mod counter;
+mod errors;
 mod frame;
 mod kernel;
 mod load;
@@ -22,10 +23,10 @@ pub use recorder::Recorder;
 pub(crate) use adapter::{adapters, describe, open_hardware};
 pub(crate) use commands::{Commands, Submissions, linear_groups};
 pub(crate) use counter::PassCounter;
+pub(crate) use errors::{catch_errors, lost};
 pub(crate) use frame::check_storage;
 pub(crate) use kernel::{Kernel, KernelLog};
 pub(crate) use pyramid::level_layout;
-pub(crate) use recorder::{catch_errors, lost};
 
 /// Our locks guard caches, which a panic elsewhere leaves whole.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

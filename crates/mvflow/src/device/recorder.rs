@@ -1,9 +1,7 @@
 //! A device's compiled pipelines, and the one place where buffers are made.
 
 use std::collections::HashMap;
-use std::pin::pin;
 use std::sync::{Arc, Mutex};
-use std::task::{self, Poll, Waker};
 use std::time::Duration;
 
 use mvflow_core::{Backend, Error, Result};
@@ -11,8 +9,8 @@ use mvflow_shaders::Shader;
 use wgpu::BufferUsages as Usages;
 
 use super::kernel::{Kernel, KernelLog, rows_per_slice};
-use super::lock;
 use super::pipeline::Pipeline;
+use super::{catch_errors, lock, lost};
 
 /// Makes pyramids and plans on one device. Clones share their compiled pipelines.
 #[derive(Clone, Debug)]
@@ -195,33 +193,4 @@ fn check_limits(limits: &wgpu::Limits) -> Result<()> {
         max_compute_workgroups_per_dimension
     );
     Ok(())
-}
-
-/// A lost device reports nothing to an error scope; the first sign is a buffer that will not map.
-pub(crate) fn lost(error: impl ToString) -> Error {
-    Error::DeviceLost(error.to_string())
-}
-
-/// Runs `work`, and returns what wgpu would otherwise panic with.
-///
-/// A browser reports too late for this, and logs to its console instead.
-pub(crate) fn catch_errors<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T> {
-    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-
-    // Scopes must close in reverse order, which on unwinding only separate variables do.
-    let validation = device.push_error_scope(Validation);
-    let internal = device.push_error_scope(Internal);
-    let memory = device.push_error_scope(OutOfMemory);
-    let value = work();
-    let errors = [memory, internal, validation].map(|scope| {
-        match pin!(scope.pop()).poll(&mut task::Context::from_waker(Waker::noop())) {
-            Poll::Ready(error) => error,
-            Poll::Pending => None,
-        }
-    });
-    match errors.into_iter().flatten().next() {
-        None => Ok(value),
-        Some(wgpu::Error::OutOfMemory { source }) => Err(Error::OutOfMemory(source.to_string())),
-        Some(error) => Err(Error::Device(error.to_string())),
-    }
 }

@@ -2,33 +2,25 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use mvflow_core::frame::{Frame, GreyMap};
 use wgpu::WriteOnly;
 
 use crate::device::lock;
 
-pub(super) fn knob(name: &'static str, default: usize) -> usize {
-    static KNOBS: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter(|(name, _)| name.starts_with("K_"))
-            .map(|(name, value)| (name, value.parse().unwrap()))
-            .collect()
-    });
-    KNOBS
-        .iter()
-        .find(|(known, _)| known == name)
-        .map_or(default, |(_, value)| *value)
-}
-
 /// Bytes that a thread claims at a time. More leave the other threads idle at the end.
 const TASK_BYTES: usize = 64 << 10;
 
 /// Bytes that repay waking one more thread.
-const BYTES_PER_HELPER: usize = 256 << 10;
+const BYTES_PER_HELPER: usize = 512 << 10;
 
-/// Threads beside the caller's. More only wait for the bus.
-const MAX_HELPERS: usize = 7;
+/// Threads beside the caller's. Four in all fill the bus: on an H100, 8 and 16 were no faster, and
+/// they doubled the time of the slowest 1% of frames.
+const MAX_HELPERS: usize = 3;
+
+/// How long the calling thread watches for its helpers before it sleeps, which costs a call 40 us.
+const SPIN_TIME: Duration = Duration::from_micros(200);
 
 /// Rows to copy, and how they lie where they go.
 pub(super) struct Rows<'a> {
@@ -53,10 +45,9 @@ impl<'a> Rows<'a> {
     }
 
     pub(super) fn contiguous(bytes: &'a [u8]) -> Self {
-        let task = knob("K_TASK", TASK_BYTES);
         Self {
             bytes: bytes.len(),
-            ..Self::new(bytes.chunks(task), task)
+            ..Self::new(bytes.chunks(TASK_BYTES), TASK_BYTES)
         }
     }
 
@@ -70,6 +61,13 @@ impl<'a> Rows<'a> {
                 ..Self::new(frame.rows(0), stride)
             },
         }
+    }
+
+    /// The rows one after another, copied by this thread alone.
+    pub(super) fn concat<T: bytemuck::Pod>(&self) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.bytes / size_of::<T>());
+        (self.rows.iter()).for_each(|row| values.extend_from_slice(bytemuck::cast_slice(row)));
+        values
     }
 
     fn copy(&self, rows: &[&[u8]], mut target: WriteOnly<'_, [u8]>) {
@@ -93,10 +91,7 @@ pub(super) fn copy_while<'a, R>(
     let (mut tasks, mut bytes) = (Vec::new(), 0);
     for (all, mut target) in copies {
         bytes += all.bytes;
-        for rows in all
-            .rows
-            .chunks(knob("K_TASK", TASK_BYTES).div_ceil(all.stride))
-        {
+        for rows in all.rows.chunks(TASK_BYTES.div_ceil(all.stride)) {
             let length = target.len().min(rows.len() * all.stride);
             let (first, rest) = target.split_at(length);
             tasks.push((all, rows, first));
@@ -110,51 +105,34 @@ pub(super) fn copy_while<'a, R>(
             all.copy(rows, target);
         }
     };
-    let helpers = match bytes / knob("K_PER", BYTES_PER_HELPER) {
+    let helpers = match bytes / BYTES_PER_HELPER {
         // Asking for the pool's size would start its threads.
         0 => 0,
         wanted => wanted
-            .min(knob("K_MAX", MAX_HELPERS))
+            .min(MAX_HELPERS)
             .min(rayon::current_num_threads() - 1),
     };
-    if helpers == 0 {
+    let own_share = || {
         let value = meanwhile();
         work();
-        return value;
-    }
-    let done = AtomicUsize::new(0);
-    let work = &|| {
-        work();
-        done.fetch_add(1, Ordering::Relaxed);
+        value
     };
+    if helpers == 0 {
+        return own_share();
+    }
+    let finished = AtomicUsize::new(0);
     rayon::in_place_scope(|scope| {
-        if knob("K_TREE", 1) == 1 {
-            recruit(scope, helpers, work);
-        } else {
-            for _ in 0..helpers {
-                scope.spawn(|_| work());
-            }
+        for _ in 0..helpers {
+            scope.spawn(|_| {
+                work();
+                finished.fetch_add(1, Ordering::Relaxed);
+            });
         }
-        let value = meanwhile();
-        work();
-        let start = std::time::Instant::now();
-        while done.load(Ordering::Relaxed) <= helpers
-            && (start.elapsed().as_micros() as usize) < knob("K_SPIN", 200)
-        {
+        let value = own_share();
+        let start = Instant::now();
+        while finished.load(Ordering::Relaxed) < helpers && start.elapsed() < SPIN_TIME {
             std::hint::spin_loop();
         }
         value
     })
-}
-
-/// Has `count` of the pool's threads run `work`. Each wakes two more, since a wake-up costs the thread
-/// that asks for it some microseconds.
-fn recruit<'a>(scope: &rayon::Scope<'a>, count: usize, work: &'a (impl Fn() + Sync)) {
-    if let Some(others) = count.checked_sub(1) {
-        scope.spawn(move |scope| {
-            recruit(scope, others / 2, work);
-            recruit(scope, others - others / 2, work);
-            work();
-        });
-    }
 }

@@ -2,46 +2,32 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 use std::task::{Poll, ready};
-use std::time::Duration;
 
-use mvflow_core::{Error, Result};
+use mvflow_core::Result;
 
 use super::history::History;
 use super::job::Step;
 use super::mappings::{Wait, check_can_block};
 use super::pyramid::Uploaded;
+use super::queue::{Queue, SPARE_PYRAMIDS};
+use super::runner::{MAX_IN_FLIGHT, Runner};
 use super::slot::{Slot, Ticket, is_fatal};
 use super::spares::Spares;
-use super::stream::{MAX_IN_FLIGHT, Runner};
 use super::upload::Arrivals;
-use super::{Frames, GpuFrame, Job, Readback, Source, Window};
-use crate::device::{Recorder, lock};
+use super::{Frames, GpuFrame, Job, Source, Window};
+use crate::device::Recorder;
 
 /// Plans that a workspace keeps. More would spare a caller who cycles through many settings the
 /// set-up, and hold their buffers meanwhile.
 const KEPT_PLANS: usize = 6;
 
-/// Pyramids kept for reuse: a stereo pair and the pair before it.
-const SPARE_PYRAMIDS: usize = 4;
-
-/// Staging frames kept for reuse: enough for a reader that works well ahead of its stream.
-const SPARE_STAGING_FRAMES: usize = 32;
-
 /// A device, and what calls on it leave behind for the next.
 pub(crate) struct Gpu {
-    pub(crate) recorder: Recorder,
-    pub(super) is_hardware: bool,
+    pub(crate) queue: Arc<Queue>,
     /// One for each call that runs at the same time as others.
     workspaces: Spares<Workspace>,
-    pub(super) pyramids: Arc<Spares<GpuFrame>>,
-    pub(super) staging: Arc<Spares<wgpu::Buffer>>,
-    timing: AtomicBool,
-    pub(super) last_time: Mutex<Option<Duration>>,
-    /// Set once work has gone undone without the driver saying so.
-    failure: OnceLock<Error>,
 }
 
 /// What one blocking call at a time works with.
@@ -54,14 +40,8 @@ struct Workspace {
 impl Gpu {
     pub(crate) fn new(recorder: Recorder, is_hardware: bool) -> Self {
         Self {
-            recorder,
-            is_hardware,
+            queue: Arc::new(Queue::new(recorder, is_hardware)),
             workspaces: Spares::new(usize::MAX),
-            pyramids: Arc::new(Spares::new(SPARE_PYRAMIDS)),
-            staging: Arc::new(Spares::new(SPARE_STAGING_FRAMES)),
-            timing: AtomicBool::new(false),
-            last_time: Mutex::default(),
-            failure: OnceLock::new(),
         }
     }
 
@@ -73,6 +53,7 @@ impl Gpu {
         step: Step,
         input: J::Input<'_>,
     ) -> Result<J::Output> {
+        let queue = &*self.queue;
         self.in_workspace(|Workspace { slot, plans }| {
             let key = job.key();
             let kept = plans.take(|entry| {
@@ -81,11 +62,11 @@ impl Gpu {
             let mut entry: Box<(J::Key, J::Plan)> =
                 match kept.and_then(|entry| entry.downcast().ok()) {
                     Some(entry) => entry,
-                    None => Box::new((key, job.plan(&self.recorder)?)),
+                    None => Box::new((key, job.plan(&queue.recorder)?)),
                 };
             let plan = &mut entry.1;
-            let mut arrivals = Arrivals::new(self, &self.pyramids, frames, job.reductions(plan))?;
-            let (pending, ticket) = arrivals.submit(self, slot, |batch, arrivals| {
+            let mut arrivals = Arrivals::new(queue, &queue.pyramids, frames, job.reductions(plan))?;
+            let (pending, ticket) = arrivals.submit(queue, slot, |batch, arrivals| {
                 job.encode(
                     plan,
                     batch,
@@ -93,8 +74,9 @@ impl Gpu {
                     input,
                 )
             })?;
-            let output =
-                self.wait_and_read(slot, ticket, |readback| job.decode(plan, pending, readback));
+            let output = slot.wait_and_read(queue, ticket, |readback| {
+                job.decode(plan, pending, readback)
+            });
             plans.put(entry);
             output
         })
@@ -102,10 +84,11 @@ impl Gpu {
 
     /// Uploads a frame for later calls.
     pub(super) fn load(&self, frame: Source<'_>) -> Result<Arc<Uploaded>> {
+        let queue = &*self.queue;
         self.in_workspace(|Workspace { slot, .. }| {
-            let mut arrivals = Arrivals::new(self, &self.pyramids, [frame].into(), 0)?;
-            let ((), ticket) = arrivals.submit(self, slot, |_, _| Ok(()))?;
-            self.wait_and_read(slot, ticket, |_| Ok(arrivals.sequence.remove(0)))
+            let mut arrivals = Arrivals::new(queue, &queue.pyramids, [frame].into(), 0)?;
+            let ((), ticket) = arrivals.submit(queue, slot, |_, _| Ok(()))?;
+            slot.wait_and_read(queue, ticket, |_| Ok(arrivals.sequence.remove(0)))
         })
     }
 
@@ -114,7 +97,7 @@ impl Gpu {
         let mut workspace = match self.workspaces.take(|_| true) {
             Some(workspace) => workspace,
             None => Workspace {
-                slot: Slot::new(&self.recorder)?,
+                slot: Slot::new(&self.queue.recorder)?,
                 plans: Spares::new(KEPT_PLANS),
             },
         };
@@ -125,42 +108,10 @@ impl Gpu {
         outcome
     }
 
-    pub(super) fn wait_and_read<T>(
-        &self,
-        slot: &mut Slot,
-        ticket: Ticket,
-        decode: impl FnOnce(&Readback<'_>) -> Result<T>,
-    ) -> Result<T> {
-        while slot.wait(self, Wait::Block)?.is_pending() {}
-        slot.read(self, ticket, decode)
-    }
-
     pub(crate) fn release_memory(&self) {
         self.workspaces.clear();
-        self.pyramids.clear();
-        self.staging.clear();
-    }
-
-    pub(crate) fn set_timing(&self, on: bool) {
-        self.timing.store(on, Ordering::Relaxed);
-        *lock(&self.last_time) = None;
-    }
-
-    pub(super) fn is_timing(&self) -> bool {
-        self.timing.load(Ordering::Relaxed)
-    }
-
-    pub(crate) fn last_time(&self) -> Option<Duration> {
-        *lock(&self.last_time)
-    }
-
-    /// Makes every later call fail, since frames and plans may hold anything now.
-    pub(super) fn fail(&self, error: Error) {
-        self.failure.get_or_init(|| error);
-    }
-
-    pub(super) fn check_alive(&self) -> Result<()> {
-        self.failure.get().cloned().map_or(Ok(()), Err)
+        self.queue.pyramids.clear();
+        self.queue.staging.clear();
     }
 }
 
@@ -182,7 +133,7 @@ fn window<'a>(
 /// A stream whose steps run while the host goes on. The queue keeps them in order, so one plan serves
 /// all that are in flight.
 pub(super) struct GpuRunner<J: Job> {
-    gpu: Arc<Gpu>,
+    queue: Arc<Queue>,
     job: J,
     plan: J::Plan,
     history: History<Arc<Uploaded>>,
@@ -194,10 +145,10 @@ pub(super) struct GpuRunner<J: Job> {
 }
 
 impl<J: Job> GpuRunner<J> {
-    pub(super) fn new(gpu: &Arc<Gpu>, job: J) -> Result<Self> {
+    pub(super) fn new(queue: &Arc<Queue>, job: J) -> Result<Self> {
         Ok(Self {
-            gpu: Arc::clone(gpu),
-            plan: job.plan(&gpu.recorder)?,
+            queue: Arc::clone(queue),
+            plan: job.plan(&queue.recorder)?,
             history: History::new(job.needs()),
             job,
             pyramids: Arc::new(Spares::new(SPARE_PYRAMIDS)),
@@ -210,7 +161,7 @@ impl<J: Job> GpuRunner<J> {
 impl<J: Job + Send> Runner<J::Output> for GpuRunner<J> {
     fn push(&mut self, frames: Frames<'_>, input: &dyn Any) -> Result<()> {
         let Self {
-            gpu,
+            queue,
             job,
             plan,
             history,
@@ -220,12 +171,12 @@ impl<J: Job + Send> Runner<J::Output> for GpuRunner<J> {
         if self.in_flight.len() >= MAX_IN_FLIGHT {
             check_can_block()?;
         }
-        let mut arrivals = Arrivals::new(gpu, &self.pyramids, frames, job.reductions(plan))?;
+        let mut arrivals = Arrivals::new(queue, &self.pyramids, frames, job.reductions(plan))?;
         let mut slot = self
             .free_slots
             .pop()
-            .map_or_else(|| Slot::new(&gpu.recorder), Ok)?;
-        let (pending, ticket) = arrivals.submit(gpu, &mut slot, |batch, arrivals| {
+            .map_or_else(|| Slot::new(&queue.recorder), Ok)?;
+        let (pending, ticket) = arrivals.submit(queue, &mut slot, |batch, arrivals| {
             let encode = |step| {
                 job.encode(
                     plan,
@@ -253,10 +204,10 @@ impl<J: Job + Send> Runner<J::Output> for GpuRunner<J> {
         while self.history.steps_left() > 0 && self.in_flight.len() < MAX_IN_FLIGHT {
             self.push(Frames::default(), &())?;
         }
-        ready!(self.in_flight[0].0.wait(&self.gpu, wait))?;
+        ready!(self.in_flight[0].0.wait(&self.queue, wait))?;
         let (mut slot, ticket, pending) =
             self.in_flight.pop_front().expect("it was just waited for");
-        let output = slot.read(&self.gpu, ticket, |readback| {
+        let output = slot.read(&self.queue, ticket, |readback| {
             (pending.map(|pending| self.job.decode(&self.plan, pending, readback))).transpose()
         });
         self.free_slots.push(slot);

@@ -12,8 +12,8 @@ use super::history::History;
 use super::job::Step;
 use super::mappings::Wait;
 use super::pyramid::Loaded;
+use super::runner::Runner;
 use super::source::{Origin, foreign};
-use super::stream::Runner;
 use super::{CpuFrame, Frames, Job, Pyramid, Source, StagingFrame, Window};
 
 /// A frame that outlives the call that brought it.

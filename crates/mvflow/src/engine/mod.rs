@@ -12,7 +12,9 @@ mod host;
 mod job;
 mod mappings;
 mod pyramid;
+mod queue;
 mod readback;
+mod runner;
 mod slot;
 mod source;
 mod spares;
@@ -52,7 +54,7 @@ use pyramid::Loaded;
 pub(crate) enum Engine {
     /// The twins, or with a device, VME in their place.
     Host(Option<Arc<dyn BlockSearch>>),
-    Gpu(Arc<Gpu>),
+    Gpu(Gpu),
 }
 
 impl Engine {
@@ -89,7 +91,7 @@ impl Engine {
                 vme.iter().try_for_each(|vme| job.use_vme(vme))?;
                 Stream::new(size, HostRunner::new(job))
             }
-            Self::Gpu(gpu) => Stream::new(size, GpuRunner::new(gpu, job)?),
+            Self::Gpu(gpu) => Stream::new(size, GpuRunner::new(&gpu.queue, job)?),
         })
     }
 
@@ -104,7 +106,9 @@ impl Engine {
         size.validate_frame()?;
         match self {
             Self::Host(_) => Ok(StagingFrame::on_host(size, format)),
-            Self::Gpu(gpu) => StagingFrame::on_gpu(&gpu.recorder, &gpu.staging, size, format),
+            Self::Gpu(Gpu { queue, .. }) => {
+                StagingFrame::on_gpu(&queue.recorder, &queue.staging, size, format)
+            }
         }
     }
 

@@ -8,6 +8,10 @@ use wgpu::WriteOnly;
 
 use super::copy::{Rows, copy_while};
 
+/// Threads can only share a copy into memory that has been zeroed first. For the 0.7 MB of a 1080p
+/// pyramid, that and waking them cost 15 us more than they save.
+const LEAST_SHARED_BYTES: usize = 3 << 20;
+
 /// Values of type `T` that a batch was asked to [download](super::Batch::download).
 #[must_use]
 pub(crate) struct Download<T> {
@@ -38,13 +42,10 @@ impl<'a> Readback<'a> {
                 false => Rows::new(padded.chunks(stride).map(|padded| &padded[..row]), row),
             }
         };
-        if super::copy::knob("K_PLAIN", 0) == 1 {
-            return images
-                .iter()
-                .map(|(download, _)| self.get(download).to_vec())
-                .collect();
-        }
         let rows: Vec<_> = images.iter().map(rows_of).collect();
+        if rows.iter().map(|rows| rows.bytes).sum::<usize>() < LEAST_SHARED_BYTES {
+            return rows.iter().map(Rows::concat).collect();
+        }
         let mut copies: Vec<Vec<T>> = (images.iter())
             .map(|(_, size)| bytemuck::zeroed_vec(size.area()))
             .collect();

@@ -9,8 +9,9 @@ use wgpu::BufferUsages as Usages;
 use super::arena::Arena;
 use super::batch::{Downloads, Preparation};
 use super::mappings::{Mappings, Wait};
+use super::queue::Queue;
 use super::timer::{self, Timer};
-use super::{Batch, Download, Gpu, Readback};
+use super::{Batch, Download, Readback};
 use crate::device::{Commands, PassCounter, Recorder, Submissions, catch_errors, lock, lost};
 
 /// After a failure that [`is_fatal`], drop it.
@@ -85,11 +86,11 @@ impl Slot {
     /// Records `preparations` and whatever `record` does.
     pub(super) fn record<T>(
         &mut self,
-        gpu: &Gpu,
+        queue: &Queue,
         preparations: Vec<Preparation<'_>>,
         record: impl FnOnce(&mut Batch<'_>) -> Result<T>,
     ) -> Result<(T, Recorded)> {
-        let (recorder, is_timed) = (&gpu.recorder, gpu.is_timing());
+        let (recorder, is_timed) = (&queue.recorder, queue.is_timing());
         if is_timed && self.timer.is_none() {
             self.timer = Some(Timer::new(recorder)?);
         }
@@ -157,7 +158,7 @@ impl Slot {
         ))
     }
 
-    pub(super) fn submit(&mut self, gpu: &Gpu, recorded: Recorded) -> Ticket {
+    pub(super) fn submit(&mut self, queue: &Queue, recorded: Recorded) -> Ticket {
         let Recorded {
             submissions,
             ticket,
@@ -165,7 +166,7 @@ impl Slot {
         let staging = || self.arena.in_use().iter().chain(&self.staged);
         staging().for_each(wgpu::Buffer::unmap);
         for commands in submissions {
-            self.mappings.submission = gpu.recorder.queue().submit([commands]);
+            self.mappings.submission = queue.recorder.queue().submit([commands]);
         }
         for buffer in staging() {
             self.mappings
@@ -178,15 +179,25 @@ impl Slot {
     }
 
     /// Whether the batch can be read.
-    pub(super) fn wait(&self, gpu: &Gpu, wait: Wait<'_>) -> Poll<Result<()>> {
+    pub(super) fn wait(&self, queue: &Queue, wait: Wait<'_>) -> Poll<Result<()>> {
         self.mappings
-            .wait(gpu.recorder.device(), wait, gpu.is_hardware)
+            .wait(queue.recorder.device(), wait, queue.is_hardware)
+    }
+
+    pub(super) fn wait_and_read<T>(
+        &mut self,
+        queue: &Queue,
+        ticket: Ticket,
+        decode: impl FnOnce(&Readback<'_>) -> Result<T>,
+    ) -> Result<T> {
+        while self.wait(queue, Wait::Block)?.is_pending() {}
+        self.read(queue, ticket, decode)
     }
 
     /// Hands the downloads of a finished batch to `decode`, and frees the slot.
     pub(super) fn read<T>(
         &mut self,
-        gpu: &Gpu,
+        queue: &Queue,
         ticket: Ticket,
         decode: impl FnOnce(&Readback<'_>) -> Result<T>,
     ) -> Result<T> {
@@ -196,21 +207,21 @@ impl Slot {
             .map_err(lost)?;
         let readback = Readback(&view);
         if readback.get(&ticket.count) != [ticket.expected_count] {
-            gpu.fail(lost("the GPU left submitted work undone"));
+            queue.fail(lost("the GPU left submitted work undone"));
         }
         // A frame that this batch read may have been made by another that failed.
-        gpu.check_alive()?;
+        queue.check_alive()?;
         if let Some(timestamps) = &ticket.timestamps {
             let ticks = readback.get(timestamps);
-            let period = gpu.recorder.queue().get_timestamp_period();
-            *lock(&gpu.last_time) = timer::elapsed([ticks[0], ticks[1]], period);
+            let period = queue.recorder.queue().get_timestamp_period();
+            *lock(&queue.last_time) = timer::elapsed([ticks[0], ticks[1]], period);
         }
         let decoded = decode(&readback);
         drop(view);
-        catch_errors(gpu.recorder.device(), || ticket.readback.unmap())?;
+        catch_errors(queue.recorder.device(), || ticket.readback.unmap())?;
         self.staged
             .drain(..)
-            .for_each(|buffer| gpu.staging.put(buffer));
+            .for_each(|buffer| queue.staging.put(buffer));
         decoded
     }
 }

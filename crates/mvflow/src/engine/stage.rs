@@ -7,7 +7,7 @@ use mvflow_core::Result;
 
 use super::Frames;
 use super::mappings::Wait;
-use super::stream::Runner;
+use super::runner::Runner;
 
 /// Turns each `T` of a stream into one output, in order, as late as it likes.
 pub(crate) trait Stage<T>: Send {

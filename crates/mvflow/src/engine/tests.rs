@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use mvflow_core::{Error, PlaneBuf, Result, Size};
@@ -14,11 +14,11 @@ use crate::device::Recorder;
 
 const SIZE: Size = Size::new(4, 1);
 
-fn gpu() -> Arc<Gpu> {
+fn gpu() -> Gpu {
     static RECORDER: LazyLock<Recorder> = LazyLock::new(|| {
         pollster::block_on(Recorder::open(&Default::default())).expect("the tests need an adapter")
     });
-    Arc::new(Gpu::new(RECORDER.clone(), false))
+    Gpu::new(RECORDER.clone(), false)
 }
 
 fn engines() -> [Engine; 2] {
@@ -184,20 +184,20 @@ fn add_up(
     lost: Option<usize>,
 ) -> Result<(u32, usize)> {
     let kernel = gpu
-        .recorder
+        .queue.recorder
         .kernel(count_pass(), &CountParams { step: 1 })?;
     let kernel = kernel.taking(Duration::from_millis(9));
-    let sum = gpu.recorder.buffer("sum", 4)?;
+    let sum = gpu.queue.recorder.buffer("sum", 4)?;
     slot.arena.reset();
-    let (download, mut recorded) = slot.record(gpu, Vec::new(), |batch| {
+    let (download, mut recorded) = slot.record(&gpu.queue, Vec::new(), |batch| {
         batch.upload(&sum, 0, &[10_u32])?;
         (0..dispatches).try_for_each(|_| batch.commands()?.dispatch(&kernel, &[&sum], [1, 1]))?;
         Ok(batch.download::<u32>(&sum, 0..4))
     })?;
     let count = recorded.submissions.len();
     lost.map(|index| recorded.submissions.remove(index));
-    let ticket = slot.submit(gpu, recorded);
-    gpu.wait_and_read(slot, ticket, |readback| {
+    let ticket = slot.submit(&gpu.queue, recorded);
+    slot.wait_and_read(&gpu.queue, ticket, |readback| {
         Ok((readback.get(&download)[0], count))
     })
 }
@@ -206,19 +206,19 @@ fn add_up(
 fn long_work_is_spread_over_submissions_and_any_number_of_passes_can_be_timed() {
     let gpu = gpu();
     let has_timestamps =
-        (gpu.recorder.device().features()).contains(wgpu::Features::TIMESTAMP_QUERY);
-    gpu.set_timing(has_timestamps);
-    let mut slot = Slot::new(&gpu.recorder).unwrap();
+        (gpu.queue.recorder.device().features()).contains(wgpu::Features::TIMESTAMP_QUERY);
+    gpu.queue.set_timing(has_timestamps);
+    let mut slot = Slot::new(&gpu.queue.recorder).unwrap();
     assert_eq!(add_up(&gpu, &mut slot, 2, None), Ok((12, 1)));
     assert_eq!(add_up(&gpu, &mut slot, 41, None), Ok((51, 21)));
-    assert_eq!(gpu.last_time().is_some(), has_timestamps);
+    assert_eq!(gpu.queue.last_time().is_some(), has_timestamps);
 }
 
 #[test]
 fn work_left_undone_is_an_error_though_the_driver_reports_none() {
     for lost in 0..3 {
         let gpu = gpu();
-        let mut slot = Slot::new(&gpu.recorder).unwrap();
+        let mut slot = Slot::new(&gpu.queue.recorder).unwrap();
         // The same work has succeeded before, so the buffers hold a plausible old result.
         assert_eq!(add_up(&gpu, &mut slot, 6, None), Ok((16, 3)));
         let failure = add_up(&gpu, &mut slot, 6, Some(lost)).unwrap_err();

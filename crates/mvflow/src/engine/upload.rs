@@ -9,10 +9,11 @@ use super::arena::Region;
 use super::batch::Preparation;
 use super::copy::{Rows, copy_while};
 use super::pyramid::{Loaded, Uploaded};
+use super::queue::Queue;
 use super::slot::{Recorded, Slot, Ticket};
 use super::source::{Origin, foreign};
 use super::spares::Spares;
-use super::{Batch, Frames, Gpu, GpuFrame, Pyramid, Source, StagingFrame};
+use super::{Batch, Frames, GpuFrame, Pyramid, Source, StagingFrame};
 use crate::device::{self, catch_errors, level_layout};
 
 /// The frames of one call or push, each with its place on the GPU.
@@ -37,7 +38,7 @@ struct Route<'a> {
 impl<'a> Arrivals<'a> {
     /// Finds room among `spares` for those of `frames` that have none yet.
     pub(super) fn new(
-        gpu: &Gpu,
+        queue: &Queue,
         spares: &Arc<Spares<GpuFrame>>,
         frames: Frames<'a>,
         reductions: u32,
@@ -45,17 +46,19 @@ impl<'a> Arrivals<'a> {
         let mut routes = Vec::new();
         let mut place = |source: Source<'a>| {
             let frame = match &source.origin {
-                Origin::Loaded(Pyramid(Loaded::Gpu(frame))) if frame.comes_from(&gpu.pyramids) => {
+                Origin::Loaded(Pyramid(Loaded::Gpu(frame)))
+                    if frame.comes_from(&queue.pyramids) =>
+                {
                     Arc::clone(frame)
                 }
                 Origin::Loaded(Pyramid(Loaded::Gpu(_))) => return Err(foreign("the pyramid")),
                 Origin::Staging(StagingFrame {
                     mapped: Some(mapped),
                     ..
-                }) if !Arc::ptr_eq(&mapped.spares, &gpu.staging) => {
+                }) if !Arc::ptr_eq(&mapped.spares, &queue.staging) => {
                     return Err(foreign("the staging frame"));
                 }
-                _ => Arc::new(Uploaded::new(&gpu.recorder, spares, source.size())?),
+                _ => Arc::new(Uploaded::new(&queue.recorder, spares, source.size())?),
             };
             routes.push((
                 Arc::clone(&frame),
@@ -83,21 +86,21 @@ impl<'a> Arrivals<'a> {
     /// nothing is submitted.
     pub(super) fn submit<T>(
         &mut self,
-        gpu: &Gpu,
+        queue: &Queue,
         slot: &mut Slot,
         record: impl FnOnce(&mut Batch<'_>, &Self) -> Result<T>,
     ) -> Result<(T, Ticket)> {
-        gpu.check_alive()?;
+        queue.check_alive()?;
         slot.arena.reset();
-        let submitted = catch_errors(gpu.recorder.device(), || {
-            let (value, recorded) = self.record(gpu, slot, record)?;
+        let submitted = catch_errors(queue.recorder.device(), || {
+            let (value, recorded) = self.record(queue, slot, record)?;
             for (_, origin, _) in &mut self.routes {
                 if let Origin::Staging(frame) = origin {
                     slot.staged
                         .extend(frame.mapped.take().map(|mapped| mapped.into_buffer()));
                 }
             }
-            Ok((value, slot.submit(gpu, recorded)))
+            Ok((value, slot.submit(queue, recorded)))
         })??;
         for (frame, _, reductions) in &self.routes {
             frame.mark_reduced(*reductions);
@@ -108,14 +111,14 @@ impl<'a> Arrivals<'a> {
     /// The pool copies host frames to staging memory while this thread records the commands.
     fn record<T>(
         &self,
-        gpu: &Gpu,
+        queue: &Queue,
         slot: &mut Slot,
         record: impl FnOnce(&mut Batch<'_>, &Self) -> Result<T>,
     ) -> Result<(T, Recorded)> {
         let (mut host_rows, mut views) = (Vec::new(), Vec::new());
         let (mut copies, mut preparations) = (Vec::new(), Vec::new());
         for (index, (frame, origin, reductions)) in self.routes.iter().enumerate() {
-            let Route { rows, copy, source } = route(gpu, slot, index, frame, origin)?;
+            let Route { rows, copy, source } = route(queue, slot, index, frame, origin)?;
             if let Some((rows, (region, _))) = rows.zip(copy.as_ref()) {
                 host_rows.push(rows);
                 views.push(region.view()?);
@@ -129,7 +132,7 @@ impl<'a> Arrivals<'a> {
         }
         let targets = views.iter_mut().map(|view| view.slice(..));
         copy_while(host_rows.iter().zip(targets), || {
-            slot.record(gpu, preparations, |batch| {
+            slot.record(queue, preparations, |batch| {
                 for (region, target) in &copies {
                     batch.copy_from(region, target, 0);
                 }
@@ -141,7 +144,7 @@ impl<'a> Arrivals<'a> {
 
 /// The route of a batch's frame number `index`.
 fn route<'a>(
-    gpu: &Gpu,
+    queue: &Queue,
     slot: &mut Slot,
     index: usize,
     target: &GpuFrame,
@@ -182,7 +185,7 @@ fn route<'a>(
                     ..Route::default()
                 });
             }
-            let raw = slot.raw_frame(&gpu.recorder, index, region.bytes)?;
+            let raw = slot.raw_frame(&queue.recorder, index, region.bytes)?;
             let source = device::Frame::from_buffer(&raw, size, *format, 0, row as u32)?;
             return Ok(Route {
                 rows: None,
@@ -192,7 +195,7 @@ fn route<'a>(
         }
     };
     let rows = Rows::grey(&host_frame, stride);
-    let region = slot.arena.reserve(&gpu.recorder, rows.bytes as u64)?;
+    let region = slot.arena.reserve(&queue.recorder, rows.bytes as u64)?;
     Ok(Route {
         rows: Some(rows),
         copy: Some((region, target.buffer().clone())),
