@@ -93,7 +93,7 @@ pub(crate) async fn open_hardware(passed_over: &mut Vec<PassedOver>) -> Option<R
         } else {
             match open(&adapter, &DeviceOptions::default()).await {
                 Ok(recorder) => return Some(recorder),
-                Err(Error::Unavailable { reason, .. }) => reason,
+                Err(Error::Unavailable { reason, .. }) => format!("it did not open: {reason}"),
                 Err(error) => error.to_string(),
             }
         };

@@ -184,7 +184,8 @@ fn add_up(
     lost: Option<usize>,
 ) -> Result<(u32, usize)> {
     let kernel = gpu
-        .queue.recorder
+        .queue
+        .recorder
         .kernel(count_pass(), &CountParams { step: 1 })?;
     let kernel = kernel.taking(Duration::from_millis(9));
     let sum = gpu.queue.recorder.buffer("sum", 4)?;
