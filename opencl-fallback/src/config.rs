@@ -31,6 +31,7 @@ impl Config {
                 settings.method
             )));
         };
+        refuse_what_only_shaders_do(settings)?;
         let cost = PackedTable::new(&settings.cost)?;
         if interface == Interface::BuiltIn {
             const WHY: &str = "on this device, whose driver has only the built-in kernel";
@@ -62,6 +63,22 @@ impl Config {
         };
         Ok((config, tiles))
     }
+}
+
+fn refuse_what_only_shaders_do(settings: &SearchSettings) -> Result<()> {
+    let side = settings.cell().side();
+    let lacking = if side > 16 {
+        format!("blocks of {side}x{side}: its largest are 16x16")
+    } else if !matches!(settings.metric, Metric::Sad | Metric::Haar) {
+        format!("the metric {:?}: it has Sad and Haar", settings.metric)
+    } else if settings.max_overhang.is_some() {
+        "max_overhang: it searches all of its window, wherever the frame ends".to_owned()
+    } else if settings.report_costs {
+        "report_costs: its totals are on a scale that depends on the driver".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(unsupported(lacking))
 }
 
 /// The shape of a block.

@@ -1,7 +1,7 @@
 //! Whatever the hardware lacks is refused by name. These need no OpenCL.
 
 use mvflow_core::Error;
-use mvflow_core::search::{CostTable, Partitions, Shape, VectorCost};
+use mvflow_core::search::{CostTable, Metric, Partitions, Shape, VectorCost};
 
 use super::*;
 use crate::config::Config;
@@ -24,6 +24,17 @@ fn both_interfaces_refuse_other_methods_lambdas_and_narrow_windows() {
         assert_refused(interface, "Lambda(4)", |s| s.cost = VectorCost::Lambda(4));
         let narrow = SearchSettings::exhaustive(SearchWindow::new(-8..=8, -1..=1));
         assert_refused(interface, "-1..=1", |s| *s = narrow.clone());
+    }
+}
+
+#[test]
+fn both_interfaces_refuse_large_blocks_satd_overhangs_and_reported_costs() {
+    for interface in [Interface::DeviceSide, Interface::BuiltIn] {
+        assert_refused(interface, "32x32", |s| s.block = BlockSize::B32);
+        assert_refused(interface, "64x64", |s| s.block = BlockSize::B64);
+        assert_refused(interface, "Satd", |s| s.metric = Metric::Satd);
+        assert_refused(interface, "max_overhang", |s| s.max_overhang = Some(16));
+        assert_refused(interface, "report_costs", |s| s.report_costs = true);
     }
 }
 

@@ -1,18 +1,11 @@
-// What the search kernels share: the frames, where blocks lie, and what vectors cost.
+// What the search kernels share: where blocks lie, how far they may move, and what vectors cost.
 //
 // A vector is in full-size quarter pixels, and an offset in whole pixels of this pass's level.
 
-@group(0) @binding(2) var<storage, read> source: array<u32>;
-
-// The 4x4 pixels of the source at `corner`, whose x is a multiple of four.
-fn source_tile(corner: vec2<i32>) -> vec4<u32> {
-    let column = corner.x >> 2u;
-    let at = row_starts(corner.y + vec4(0, 1, 2, 3)) + u32(min(column, last_column()));
-    let words = vec4(source[at.x], source[at.y], source[at.z], source[at.w]);
-    if column < last_column() {
-        return words;
-    }
-    return repeat_edge(words, column);
+// The least and the greatest offsets allowed.
+struct Bounds {
+    low: vec2<i32>,
+    high: vec2<i32>,
 }
 
 fn offset_of(vector: vec2<i32>) -> vec2<i32> {
@@ -23,27 +16,36 @@ fn vector_of(offset: vec2<i32>) -> vec2<i32> {
     return offset * (4i << params.level);
 }
 
-// Shortens a vector until the block at `origin` at least touches the frame.
-fn confine(origin: vec2<i32>, vector: vec2<i32>) -> vec2<i32> {
+// The offsets at which the block at `origin` at least touches the frame.
+fn touching(origin: vec2<i32>) -> Bounds {
     let most = vec2(i32(params.reach));
     let size = vec2(i32(params.plane.width), i32(params.plane.height));
-    let low = -min(origin + i32(params.side), most);
-    return clamp(vector, vector_of(low), vector_of(min(size - origin, most)));
+    return Bounds(-min(origin + i32(params.side), most), min(size - origin, most));
+}
+
+// The offsets at which the square of `side` pixels at `origin` keeps to the overhang.
+fn allowed(origin: vec2<i32>, side: u32) -> Bounds {
+    let gap = max(params.inner_size - origin - i32(side), vec2(0));
+    return Bounds(-origin - params.overhang, gap + params.overhang);
+}
+
+// Shortens a vector until the block at `origin` at least touches the frame.
+fn confine(origin: vec2<i32>, vector: vec2<i32>) -> vec2<i32> {
+    let bounds = touching(origin);
+    return clamp(vector, vector_of(bounds.low), vector_of(bounds.high));
 }
 
 // The vector that costs are measured from.
-fn cheapest(predictor: vec2<i32>) -> vec2<i32> {
+fn cheapest_vector(predictor: vec2<i32>) -> vec2<i32> {
     return select(predictor, params.table_centre, params.has_table != 0u);
 }
 
 fn vector_cost(vector: vec2<i32>, predictor: vec2<i32>) -> u32 {
-    let quarters = vec2<u32>(abs(vector - cheapest(predictor)));
+    let difference = vector - cheapest_vector(predictor);
     if params.has_table != 0u {
-        return look_up(quarters.x) + look_up(quarters.y);
+        return look_up(u32(abs(difference.x))) + look_up(u32(abs(difference.y)));
     }
-    // A signed Exp-Golomb code has one bit, and two more for each bit of the magnitude.
-    let lengths = firstLeadingBit(2u * quarters + 1u);
-    return params.lambda * 2u * (lengths.x + lengths.y + 1u);
+    return params.lambda * code_bits(difference);
 }
 
 fn look_up(quarters: u32) -> u32 {
@@ -57,13 +59,6 @@ fn look_up(quarters: u32) -> u32 {
     return (low * ((1u << octave) - past) + high * past) >> octave;
 }
 
-// Step 0 stays. Steps 1 to 8 are the diamond and its corners, in the order in which they win ties.
-fn ring(step: u32) -> vec2<i32> {
-    let y = (step * 11u) >> 5u;
-    let code = vec2<i32>(vec2(step - 3u * y, y));
-    return (code >> vec2(1u)) - (code & vec2(1));
-}
-
 // Where the cell at a column and row, or the nearest one, lies in each list of a field.
 fn cell_index(field: FieldLayout, cell: vec2<i32>) -> u32 {
     let inside = vec2<u32>(clamp(cell, vec2(0), vec2<i32>(field.grid) - 1));
@@ -75,7 +70,7 @@ fn cell_at(field: FieldLayout, pixel: vec2<i32>) -> vec2<i32> {
     return (pixel << vec2(params.level)) >> vec2(field.span_bits);
 }
 
-// Width and height of a shape in 4x4 tiles, one hexadecimal digit for each shape number.
+// Width and height of a shape in 4x4 tiles.
 fn shape_tiles(shape: u32) -> vec2<u32> {
-    return (vec2(0x1122244u, 0x1212424u) >> vec2(4u * shape)) & vec2(15u);
+    return vec2<u32>(unpack_vector(params.shape_tiles[shape >> 2u][shape & 3u]));
 }

@@ -1,45 +1,60 @@
-// One pass of the diamond search: the best of eight seeds, then a walk downhill.
+// One pass of the diamond search: the best of some seeds, wider patterns if that is poor, then a
+// walk downhill. The patterns are tables in the parameters.
 //
-// A workgroup takes a row of blocks. Each block has eight lanes, and each lane tries one vector a
-// round. Blocks that have settled idle through the remaining rounds, so barriers stay uniform.
+// A workgroup takes a row of blocks, one in each slot. A slot has eight lanes, and each lane tries
+// one vector a round. Blocks idle through rounds that they do not need, so barriers stay uniform.
+// With `IN_PIECES`, a block has a slot for each of its 16x16 pieces, and they all move together.
 
 const STRIP: u32 = ACROSS;
 const LANES: u32 = 8u;
-const THREADS: u32 = DIAMOND_BLOCKS * LANES;
-const NO_OFFER: u32 = 0xffffffffu;
+const THREADS: u32 = SLOTS * LANES;
 
-var<workgroup> tiles: array<Prepared, TILES * DIAMOND_BLOCKS>;
+var<workgroup> tiles: array<Prepared, TILES * SLOTS>;
 // Each lane's total and packed offset. Rounds alternate between two halves, to save a barrier.
-var<workgroup> offers: array<vec2<u32>, 2u * THREADS>;
+var<workgroup> candidates: array<vec2<u32>, 2u * THREADS>;
+// Each lane's sum over its own piece.
+var<workgroup> piece_sums: array<u32, 1u + IN_PIECES * THREADS>;
 
-fn distortion(slot: u32, corner: vec2<i32>) -> u32 {
+// The unrounded metric of a slot's pixels, with their corner on `corner` of the reference.
+fn slot_sum(slot: u32, corner: vec2<i32>) -> u32 {
     var sum = 0u;
     for (var y = 0u; y < ACROSS; y++) {
         var strip = reference_strip(corner.x, corner.y + i32(4u * y) + vec4(0, 1, 2, 3));
         for (var x = 0u; x < ACROSS; x++) {
-            sum += tile_sum(tiles[(y * ACROSS + x) * DIAMOND_BLOCKS + slot], strip[x]);
+            sum += tile_sum(tiles[(y * ACROSS + x) * SLOTS + slot], strip[x]);
         }
     }
-    return rounded(sum);
+    return sum;
 }
 
-fn median(a: vec2<i32>, b: vec2<i32>, c: vec2<i32>) -> vec2<i32> {
-    return max(min(a, b), min(max(a, b), c));
+// Adds up what one lane found in each piece of its block. Every thread must call this.
+fn sum_of_pieces(sum: u32, thread: u32, pieces: u32) -> u32 {
+    piece_sums[thread * IN_PIECES] = sum;
+    workgroupBarrier();
+    let first = thread & ~((pieces - 1u) * LANES);
+    var whole = 0u;
+    for (var piece = 0u; piece < pieces; piece++) {
+        whole += piece_sums[(first + piece * LANES) * IN_PIECES];
+    }
+    return whole;
 }
 
-// Which neighbour of the parent a lane starts from, as a multiple of the way to the nearest ones.
-// Lanes 0 and 2 have other seeds. Each hexadecimal digit is one lane's step, plus one.
-fn seed_step(lane: u32) -> vec2<i32> {
-    return vec2<i32>((vec2(0x10212111u, 0x01221111u) >> vec2(4u * lane)) & vec2(15u)) - 1;
+fn pattern_step(turn: u32, lane: u32) -> vec2<i32> {
+    let index = min(turn, FIRST_RING_ROUND) * LANES + lane;
+    return unpack_vector(params.patterns[index >> 2u][index & 3u]);
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let slot = thread / LANES;
     let lane = thread % LANES;
-    let block = vec2<i32>(vec2(group.x * DIAMOND_BLOCKS + slot, group.y));
+    let pieces_across = select(1u, params.side / SIDE, IN_PIECES == 1u);
+    let pieces = pieces_across * pieces_across;
+    let piece = slot % pieces;
+    let block = vec2<i32>(vec2((group.x * SLOTS + slot) / pieces, place_of_group(group).y));
     let exists = block.x < i32(params.output.grid.x);
-    let origin = block * i32(SIDE);
+    let origin = block * i32(SIDE * pieces_across);
+    let corner = origin + vec2<i32>(SIDE * vec2(piece % pieces_across, piece / pieces_across));
 
     let parent = cell_at(params.input, origin);
     let towards = (block & vec2(1)) * 2 - 1;
@@ -48,39 +63,58 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         inherited(parent + vec2(0, towards.y)),
         inherited(parent + towards),
     );
-    var vector = inherited(parent + towards * seed_step(lane));
-    let given = guided(origin, vector);
-    predictor = confine(origin, select(predictor, given, params.guide_role == GUIDE_PREDICTS));
-    vector = select(vector, cheapest(predictor), lane == 0u);
-    vector = select(vector, vec2(0), lane == 2u);
-    vector = select(vector, given, lane == 7u);
+    var seed = inherited(parent + towards * pattern_step(0u, lane));
+    let far_seed = inherited(parent + towards * pattern_step(1u, lane));
+    let given = given_predictor(origin, seed);
+    let sets_costs = params.predictor_role == PREDICTORS_SET_COSTS;
+    predictor = confine(origin, select(predictor, given, sets_costs));
+    seed = select(seed, cheapest_vector(predictor), lane == CHEAPEST_SEED);
+    seed = select(seed, vec2(0), lane == STILL_SEED);
+    seed = select(seed, given, lane == GIVEN_SEED);
+    let near = touching(origin);
+    let limit = allowed(origin, params.side);
+    let bounds = Bounds(max(near.low, limit.low), min(near.high, limit.high));
 
     for (var tile = lane; tile < TILES; tile += LANES) {
-        tiles[tile * DIAMOND_BLOCKS + slot] = prepare(source_tile(origin + tile_corner(tile)));
+        tiles[tile * SLOTS + slot] = prepare(source_tile(corner + tile_corner(tile)));
     }
     workgroupBarrier();
 
-    var best = vec2(NO_OFFER, 0u);
-    var moving = exists;
-    for (var turn = 0u; turn <= params.steps; turn++) {
+    // The total and the packed offset.
+    var best = vec2(0xffffffffu, 0u);
+    var settled = !exists;
+    for (var turn = 0u; turn < ROUND_COUNT; turn++) {
+        let is_ring = turn >= FIRST_RING_ROUND;
+        let searches = !settled && (is_ring || best.x >= params.poor_total);
+        var offset = vec2(0);
+        var sum = 0u;
+        if searches {
+            offset = offset_of(select(far_seed, seed, turn == 0u));
+            if turn >= FIRST_PIXEL_ROUND {
+                offset = unpack_vector(best.y) + pattern_step(turn, lane);
+            }
+            offset = clamp(offset, bounds.low, bounds.high);
+            sum = slot_sum(slot, corner + offset);
+        }
+        if IN_PIECES == 1u {
+            sum = sum_of_pieces(sum, thread, pieces);
+        }
         let first = (turn & 1u) * THREADS + slot * LANES;
-        if moving {
-            let offset = offset_of(confine(origin, vector));
-            let cost = vector_cost(vector_of(offset), predictor);
-            offers[first + lane] = vec2(distortion(slot, origin + offset) + cost, pack_vector(offset));
+        if searches {
+            let total = rounded(sum) + vector_cost(vector_of(offset), predictor);
+            candidates[first + lane] = vec2(total, pack_vector(offset));
         }
         workgroupBarrier();
-        if moving {
+        if searches {
             let before = best.x;
             for (var other = 0u; other < LANES; other++) {
-                let offer = offers[first + other];
-                best = select(best, offer, offer.x < best.x);
+                let candidate = candidates[first + other];
+                best = select(best, candidate, candidate.x < best.x);
             }
-            moving = best.x < before;
-            vector = vector_of(unpack_vector(best.y) + ring(lane + 1u));
+            settled = is_ring && best.x == before;
         }
     }
-    if exists && lane == 0u {
+    if exists && lane == 0u && piece == 0u {
         store_match(block, vector_of(unpack_vector(best.y)), predictor);
     }
 }

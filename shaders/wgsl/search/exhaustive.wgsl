@@ -27,14 +27,14 @@ fn search_pane(pane: Pane, thread: u32) {
             least = min(least, select(NO_KEY, key, place.y < pane.size.y));
         }
     }
-    offer(0u, thread, least);
+    submit_key(0u, thread, least);
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let block = vec2<i32>(group.xy);
+    let block = vec2<i32>(place_of_group(group));
     let origin = block * i32(SIDE);
-    let predictor = confine(origin, guided(origin, vec2(0)));
+    let predictor = confine(origin, given_predictor(origin, vec2(0)));
     load_block(origin, thread);
     let best = search_window(origin, offset_of(predictor), predictor, true, thread, WORST);
     if thread == 0u {

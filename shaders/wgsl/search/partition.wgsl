@@ -62,10 +62,10 @@ fn search_pane(pane: Pane, thread: u32) {
         }
     }
     for (var four = 0u; four < FOURS; four++) {
-        offer(4u * four, thread, least[four].x);
-        offer(4u * four + 1u, thread, least[four].y);
-        offer(4u * four + 2u, thread, least[four].z);
-        offer(4u * four + 3u, thread, least[four].w);
+        submit_key(4u * four, thread, least[four].x);
+        submit_key(4u * four + 1u, thread, least[four].y);
+        submit_key(4u * four + 2u, thread, least[four].z);
+        submit_key(4u * four + 3u, thread, least[four].w);
     }
 }
 
@@ -96,10 +96,10 @@ fn quadrant_offset(block: vec2<i32>, quadrant: u32) -> vec2<i32> {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let block = vec2<i32>(group.xy);
+    let block = vec2<i32>(place_of_group(group));
     let origin = block * i32(SIDE);
     let has_quadrants = params.input.grid.x != 0u;
-    var predictor = confine(origin, guided(origin, vec2(0)));
+    var predictor = confine(origin, given_predictor(origin, vec2(0)));
     if has_quadrants {
         predictor = unpack_vector(fields[params.input.second + cell_index(params.input, 2 * block)]);
     }

@@ -1,17 +1,17 @@
 // The last step of every search: half and quarter pixels, and the distortion of the winner.
 //
 // A thread takes one tile, keeps the pixels around it in registers, and tries all nine positions of
-// a round on it. The threads of a block or part then share out the adding up. A workgroup is four
-// tiles high, so no part crosses its edge.
+// a round on it. The threads of a block or part then share out the adding up. A workgroup is
+// `GROUP_ROWS` tiles high, which is enough that no block crosses its edge.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
 @group(0) @binding(3) var<storage, read> fields: array<u32>;
 @group(0) @binding(4) var<storage, read_write> result: array<u32>;
 
 const STRIP: u32 = 2u;
-const THREADS: u32 = 4u * GROUP_TILES;
+const THREADS: u32 = GROUP_ROWS * GROUP_TILES;
 // Positions along each axis in a round. With whole pixels there is only the distortion to find.
-const POSITIONS: u32 = 3u - 2u * (FINEST_STEP / 4u);
+const POSITIONS: u32 = 1u + 2u * FRACTIONS;
 // Odd, so that threads which add up different positions read different memory banks.
 const PITCH: u32 = THREADS + 1u;
 
@@ -29,6 +29,14 @@ struct Part {
     // The vector at the whole pixel that positions are counted from.
     anchor: vec2<i32>,
     predictor: vec2<i32>,
+    allowed: Bounds,
+}
+
+// Step 0 stays, and steps 1 to 8 are those of the diamond search's ring, in its order. Along each
+// axis that order is 0, -1, 1.
+fn ring(step: u32) -> vec2<i32> {
+    let code = vec2<i32>(vec2(step % 3u, step / 3u));
+    return (code >> vec2(1u)) - (code & vec2(1));
 }
 
 fn vector_at(part: Part, position: vec2<i32>) -> vec2<i32> {
@@ -56,15 +64,19 @@ fn choose(part: Part, centre: vec2<i32>, spacing: i32, turn: u32) -> vec3<i32> {
                 sum += sums[step * PITCH + part.first_thread + y * GROUP_TILES + x];
             }
         }
-        let cost = vector_cost(vector_at(part, centre + spacing * ring(step)), part.predictor);
-        atomicMin(&keys[slot], 16u * (rounded(sum) + cost) + step);
+        let vector = vector_at(part, centre + spacing * ring(step));
+        let inside = clamp(vector, vector_of(part.allowed.low), vector_of(part.allowed.high));
+        if step == 0u || all(inside == vector) {
+            let total = rounded(sum) + vector_cost(vector, part.predictor);
+            atomicMin(&keys[slot], 16u * total + step);
+        }
     }
     workgroupBarrier();
     let key = atomicLoad(&keys[slot]);
     return vec3(centre + spacing * ring(key & 15u), i32(key >> 4u));
 }
 
-@compute @workgroup_size(GROUP_TILES, 4)
+@compute @workgroup_size(GROUP_TILES, GROUP_ROWS)
 fn main(
     @builtin(global_invocation_id) id: vec3<u32>,
     @builtin(local_invocation_index) thread: u32,
@@ -72,9 +84,12 @@ fn main(
     let corner = 4 * vec2<i32>(id.xy);
     let cell = cell_at(params.input, corner);
     let index = cell_index(params.input, cell);
-    let start = unpack_vector(fields[params.input.vectors + index]) >> vec2(params.level);
+    let found = unpack_vector(fields[params.input.vectors + index]);
+    let start = found >> vec2(params.level);
+    // Only a vector that is to be measured as it is can have a fraction.
+    let centre = select(start & vec2(3), vec2(0), FRACTIONS == 1u);
     var part: Part;
-    part.anchor = vector_of(start >> vec2(2u));
+    part.anchor = found - centre * (1i << params.level);
     part.predictor = unpack_vector(fields[params.input.second + index]);
     part.size = vec2(params.side / 4u);
     var extra = 0u;
@@ -84,6 +99,9 @@ fn main(
     if params.extra == EXTRA_SHAPES {
         part.size = shape_tiles(extra);
     }
+    // A part moves no further than its macroblock may.
+    let side = select(params.side, 16u, params.extra == EXTRA_SHAPES);
+    part.allowed = allowed(corner & vec2(-i32(side)), side);
     let within = id.xy & (part.size - 1u);
     part.first_thread = thread - within.y * GROUP_TILES - within.x;
     part.member = within.y * part.size.x + within.x;
@@ -92,11 +110,9 @@ fn main(
 
     let tile = prepare(source_tile(corner));
     let around = load_surround(corner + (start >> vec2(2u)));
-    // Only a vector that is to be measured as it is can have a fraction.
-    let centre = select(vec2(0), start & vec2(3), FINEST_STEP == 4u);
     try_positions(tile, around, centre, 2, thread);
     var best = choose(part, centre, 2, 0u);
-    if FINEST_STEP == 1u {
+    if FRACTIONS == 1u && params.finest_step == 1u {
         try_positions(tile, around, best.xy, 1, thread);
         best = choose(part, best.xy, 1, 1u);
     }
@@ -109,6 +125,10 @@ fn main(
         result[params.output.second + at] = u32(best.z) - vector_cost(vector, part.predictor);
         if params.extra != EXTRA_NONE {
             result[params.output.third + at] = extra;
+        }
+        if params.output.costs != 0u {
+            result[params.output.costs + at] = u32(best.z);
+            result[params.output.predictors + at] = pack_vector(cheapest_vector(part.predictor));
         }
     }
 }

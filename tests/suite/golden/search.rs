@@ -1,8 +1,8 @@
 //! Exhaustive and diamond search, their streams, and compensation.
 
 use mvflow::{
-    BlockField, BlockSize, Context, CostPrecision, CostTable, MotionVector, Partitions, PlaneBuf,
-    SearchSettings, SearchWindow, Shape, Size, VectorCost,
+    BlockField, BlockSize, Context, CostPrecision, CostTable, Metric, MotionVector, Partitions,
+    PlaneBuf, SearchSettings, SearchWindow, Shape, Size, VectorCost,
 };
 
 use super::blocks::{HALF_SIZE, MODES, Mode, add_modes, both_ways};
@@ -31,9 +31,17 @@ const ENCODER_MODES: [Mode; 4] = [
     }),
 ];
 
+/// Not for the motion method either.
+const MORE_MODES: [Mode; 4] = [
+    ("32x32", |settings| settings.block = BlockSize::B32),
+    ("64x64", |settings| settings.block = BlockSize::B64),
+    ("satd", |settings| settings.metric = Metric::Satd),
+    ("overhang", |settings| settings.max_overhang = Some(1)),
+];
+
 fn add_exhaustive(context: &Context, cases: &mut Cases, frames: &[PlaneBuf]) {
     let small = || SearchSettings::exhaustive(SearchWindow::INTEL_6);
-    let modes = MODES.iter().chain(&ENCODER_MODES);
+    let modes = MODES.iter().chain(&ENCODER_MODES).chain(&MORE_MODES);
     add_modes(context, cases, ("exhaustive 6", small()), frames, modes);
     let large = ("exhaustive 16x12", SearchSettings::portable());
     let modes = [&MODES[0], &ENCODER_MODES[2]];
@@ -47,11 +55,22 @@ fn add_exhaustive(context: &Context, cases: &mut Cases, frames: &[PlaneBuf]) {
 
 fn add_diamond(context: &Context, cases: &mut Cases, frames: &[PlaneBuf]) {
     let preset = SearchSettings::prediction;
-    let modes = MODES.iter().chain([&HALF_SIZE]).chain(&ENCODER_MODES);
+    let modes = MODES
+        .iter()
+        .chain([&HALF_SIZE])
+        .chain(&ENCODER_MODES)
+        .chain(&MORE_MODES);
     add_modes(context, cases, ("diamond", preset()), frames, modes);
     for (name, temporal) in [("diamond, stream", false), ("diamond, temporal", true)] {
         cases.add(name, &both_ways(context, frames, preset(), temporal));
     }
+    let mut reporting = preset();
+    reporting.report_costs = true;
+    let field = context
+        .search_blocks(&frames[1], &frames[0], &reporting)
+        .unwrap();
+    cases.add("diamond, costs", &field.costs());
+    cases.add("diamond, predictors", &field.predictors());
 }
 
 fn add_compensation(context: &Context, cases: &mut Cases, reference: &PlaneBuf) {

@@ -7,7 +7,8 @@ use mvflow::{
 use mvflow_tests::{board, noise, scene};
 
 use super::{
-    BLOCKS, agreed, random_cost, random_partitions, random_vectors, random_window, settings,
+    METRICS, agreed, random_block, random_cost, random_partitions, random_vectors, random_window,
+    settings,
 };
 
 fn pixel(frame: &PlaneBuf, x: i32, y: i32) -> f64 {
@@ -34,7 +35,21 @@ fn haar(difference: impl Fn(i32, i32) -> f64) -> f64 {
     total
 }
 
-fn vector_cost(cost: &VectorCost, vector: MotionVector, predictor: MotionVector) -> u32 {
+/// Half the summed magnitudes of the products with the sixteen pictures of plus and minus one.
+fn satd(difference: impl Fn(i32, i32) -> f64) -> f64 {
+    let coefficient = |picture: i32| {
+        let sign = |index: i32| f64::from(1 - 2 * ((picture & index).count_ones() as i32 % 2));
+        (0..16)
+            .map(|index| sign(index) * difference(index % 4, index / 4))
+            .sum::<f64>()
+    };
+    (0..16)
+        .map(|picture| coefficient(picture).abs())
+        .sum::<f64>()
+        / 2.0
+}
+
+pub(super) fn vector_cost(cost: &VectorCost, vector: MotionVector, predictor: MotionVector) -> u32 {
     match cost {
         VectorCost::Lambda(lambda) => {
             let code = |value: i16| if value > 0 { 2 * value - 1 } else { -2 * value };
@@ -62,6 +77,8 @@ struct Problem<'a> {
     settings: &'a SearchSettings,
     window: SearchWindow,
     predictor: MotionVector,
+    /// The offsets across and down that keep the block or macroblock within the overhang.
+    allowed: [(i32, i32); 2],
 }
 
 impl Problem<'_> {
@@ -73,6 +90,7 @@ impl Problem<'_> {
                 let difference = |i, j| pixel(a, x + i, y + j) - pixel(b, x + i + dx, y + j + dy);
                 total += match self.settings.metric {
                     Metric::Haar => haar(difference),
+                    Metric::Satd => satd(difference),
                     _ => (0..16)
                         .map(|index| difference(index % 4, index / 4).abs())
                         .sum(),
@@ -93,7 +111,10 @@ impl Problem<'_> {
             .y()
             .flat_map(|y| self.window.x().map(move |x| [x, y]));
         let tried = steps.map(|[x, y]| {
-            let offset = [centre[0] + x, centre[1] + y];
+            let offset = [(0, x), (1, y)].map(|(axis, step)| {
+                (centre[axis] + step).clamp(self.allowed[axis].0, self.allowed[axis].1)
+            });
+            let [x, y] = [offset[0] - centre[0], offset[1] - centre[1]];
             let vector = MotionVector::from_pixels(offset[0] as f32, offset[1] as f32);
             let distortion = self.distortion(corner, size, offset);
             let total = distortion + vector_cost(&self.settings.cost, vector, self.predictor);
@@ -149,13 +170,17 @@ fn exhaustive_search_equals_a_brute_force() {
             ),
         };
         let split = case % 4 == 3;
-        let window = random_window(&mut random, if case % 10 == 0 { 70 } else { 9 });
+        let block = random_block(&mut random);
+        let has_several_panes = case % 10 == 0 && block.side() < 64;
+        let window = random_window(&mut random, if has_several_panes { 70 } else { 9 });
         let settings = settings(|settings| {
             (settings.method, settings.subpel) =
                 (SearchMethod::Exhaustive(window), Subpel::Integer);
-            settings.block = random.choice(BLOCKS).unwrap();
-            settings.metric = random.choice([Metric::Sad, Metric::Haar]).unwrap();
+            settings.block = block;
+            settings.metric = random.choice(METRICS).unwrap();
             settings.cost = random_cost(&mut random);
+            settings.max_overhang = (case % 5 < 2).then(|| random.u32(..4));
+            settings.report_costs = true;
             settings.partitions = split.then(|| random_partitions(&mut random));
         });
         // One pixel at most, which no block has to shorten.
@@ -166,11 +191,20 @@ fn exhaustive_search_equals_a_brute_force() {
         let side = if split { 16 } else { settings.block.side() };
         for block @ Block { x, y, .. } in field.blocks() {
             let predictor = predictors[(y / side * grid.width + x / side) as usize];
+            let overhang = settings.max_overhang.unwrap_or(1000) as i32;
+            let allowed = [(x, size.width), (y, size.height)].map(|(at, length)| {
+                let start = at / side * side;
+                (
+                    -(start as i32) - overhang,
+                    length.saturating_sub(start + side) as i32 + overhang,
+                )
+            });
             let problem = Problem {
                 frames: [&a, &b],
                 settings: &settings,
                 window,
                 predictor,
+                allowed,
             };
             let mut whole = Size::new(side, side);
             if let Some(shapes) = field.shapes() {
@@ -183,10 +217,10 @@ fn exhaustive_search_equals_a_brute_force() {
                 );
                 whole = shape.size();
             }
-            let (_, vector, distortion) = problem.best([x as i32, y as i32], whole);
+            let (total, vector, distortion) = problem.best([x as i32, y as i32], whole);
             assert_eq!(
-                (block.vector, block.distortion),
-                (vector, distortion),
+                (block.vector, block.distortion, block.cost),
+                (vector, distortion, Some(total)),
                 "{block:?}, {settings:?}"
             );
         }

@@ -3,7 +3,7 @@
 use mvflow::{BlockField, Metric, PlaneBuf, Size};
 use mvflow_tests::{AWKWARD_SIZES, assert_twins, gpu, noise, scene};
 
-use super::{BLOCKS, agreed, random_settings, random_vectors};
+use super::{BLOCKS, LARGE_BLOCKS, agreed, random_settings, random_vectors};
 
 fn bilinear(frame: &PlaneBuf, x: f32, y: f32) -> u8 {
     let Size { width, height } = frame.size();
@@ -24,6 +24,7 @@ fn any_vector_samples_bilinearly_with_repeated_edges() {
         let reference = noise(size, 1);
         for (cell, most) in BLOCKS
             .into_iter()
+            .chain(LARGE_BLOCKS)
             .flat_map(|cell| [(cell, 90), (cell, i16::MAX)])
         {
             let grid = size.cells(cell.side());
@@ -46,7 +47,7 @@ fn any_vector_samples_bilinearly_with_repeated_edges() {
 #[test]
 fn the_residual_of_each_block_is_its_distortion() {
     let mut random = fastrand::Rng::with_seed(4);
-    let size = Size::new(64, 48);
+    let size = Size::new(128, 64);
     let (a, b) = (
         scene(size, |x, y| (x, y)),
         scene(size, |x, y| (1.07 * x - 3.0, y + 0.04 * x)),

@@ -1,13 +1,13 @@
 //! Pictures whose motion is known, since twins can share a mistake.
 
 use mvflow::{
-    BlockField, BlockSize, CostTable, Metric, MotionVector, Partitions, PlaneBuf, SearchMethod,
+    BlockField, BlockSize, CostTable, MotionVector, Partitions, PlaneBuf, SearchMethod,
     SearchSettings, SearchWindow, Shape, Size, Subpel, VectorCost,
 };
 use mvflow_tests::conformance::{blocks_in_view, shifted};
 use mvflow_tests::{cpu, data, flat, noise, scene};
 
-use super::{BLOCKS, agreed, settings};
+use super::{BLOCKS, LARGE_BLOCKS, METRICS, agreed, settings};
 
 const METHODS: [SearchMethod; 2] = [
     SearchMethod::Diamond,
@@ -32,7 +32,7 @@ fn moved_scene(size: Size, [dx, dy]: [f32; 2]) -> [PlaneBuf; 2] {
 #[test]
 fn diamond_search_finds_large_motion_with_every_block_size() {
     let [a, b] = moved_scene(Size::new(530, 300), [-53.0, 38.0]);
-    for block in BLOCKS {
+    for block in BLOCKS.into_iter().chain(LARGE_BLOCKS) {
         let field = agreed([&a, &b], None, &settings(|settings| settings.block = block));
         let share = share_near(&field, [-53.0, 38.0], 0.0);
         assert!(share > 0.93, "{block:?}: {share}");
@@ -49,7 +49,7 @@ fn each_precision_finds_its_fraction() {
         (Subpel::Quarter, true, [6.5, -2.5]),
     ] {
         let [a, b] = moved_scene(Size::new(200, 120), motion);
-        for metric in [Metric::Sad, Metric::Haar] {
+        for metric in METRICS {
             let settings = settings(|settings| {
                 (settings.block, settings.cost) = (BlockSize::B16, VectorCost::NONE);
                 (settings.subpel, settings.half_size, settings.metric) =
@@ -181,17 +181,24 @@ fn partitions_follow_the_boundary_between_halves_that_move_apart() {
     }
 }
 
-#[test]
-#[ignore = "needs third-party data"]
-fn the_default_search_predicts_real_frames() {
-    let pairs = data::pairs();
+/// The mean PSNR of the first frame of each pair, as predicted from the second.
+fn mean_psnr(pairs: &[data::Pair], settings: &SearchSettings) -> f64 {
     let psnr = |pair: &data::Pair| {
-        let field = agreed([&pair.a, &pair.b], None, &SearchSettings::default());
+        let field = agreed([&pair.a, &pair.b], None, settings);
         let prediction = cpu().compensate(&pair.b, &field).unwrap();
         let pixels = pair.a.pixels().iter().zip(prediction.pixels());
         let squares: f64 = pixels.map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum();
         10.0 * (255.0 * 255.0 * pair.a.size().area() as f64 / squares).log10()
     };
-    let mean = pairs.iter().map(psnr).sum::<f64>() / pairs.len() as f64;
-    assert!(mean >= 33.5, "{mean} dB");
+    pairs.iter().map(psnr).sum::<f64>() / pairs.len() as f64
+}
+
+#[test]
+#[ignore = "needs third-party data"]
+fn the_default_search_predicts_real_frames() {
+    let pairs = data::pairs();
+    for (subpel, least) in [(Subpel::Integer, 32.25), (Subpel::Quarter, 33.9)] {
+        let mean = mean_psnr(&pairs, &settings(|settings| settings.subpel = subpel));
+        assert!(mean >= least, "{subpel:?}: {mean} dB");
+    }
 }

@@ -73,6 +73,29 @@ fn a_stream_equals_the_blocking_call_in_each_direction() {
 }
 
 #[test]
+fn both_directions_in_one_call_equal_two_calls() {
+    let video = video();
+    let (a, b) = (&video[1], &video[3]);
+    for search in methods() {
+        let expected = [(a, b), (b, a)].map(|(a, b)| cpu().search_blocks(a, b, &search).unwrap());
+        let found = assert_twins("both ways", |context| {
+            context.search_blocks_both_ways(a, b, &search)
+        });
+        assert_eq!(found.as_ref(), Ok(&expected));
+
+        let plan = SearchPlan::both_ways(recorder(), SIZE, &search).unwrap();
+        let [first, second] = [a, b].map(|frame| load_pyramid(frame, plan.reductions()));
+        submit(|encoder| plan.record(encoder, &first, &second).unwrap());
+        for (results, field) in [plan.results(), plan.reverse_results().unwrap()]
+            .iter()
+            .zip(&expected)
+        {
+            assert!(read_buffer::<MotionVector>(results).starts_with(field.vectors()));
+        }
+    }
+}
+
+#[test]
 fn temporal_streams_equal_their_twins() {
     let video = video();
     for search in methods() {

@@ -15,12 +15,18 @@ fn the_largest_window_reaches_its_last_offset() {
     let most = SearchWindow::MAX_OFFSET;
     let a = noise(Size::new(40, 30), 1);
     let b = shifted(&a, 8, 5);
-    for partitions in [None, Some(Partitions::default())] {
+    for (block, partitions) in [
+        (BlockSize::B16, None),
+        (BlockSize::B16, Some(Partitions::default())),
+        (BlockSize::B64, None),
+    ] {
         let mut settings =
             SearchSettings::exhaustive(SearchWindow::new(-most..=most, -most..=most));
-        (settings.block, settings.partitions) = (BlockSize::B16, partitions);
-        let field = agreed([&a, &b], None, &settings);
-        assert_eq!(field.vector_at(0, 0), Some(MotionVector::new(32, 20)));
+        (settings.block, settings.partitions) = (block, partitions);
+        if block.side() < a.size().height {
+            let field = agreed([&a, &b], None, &settings);
+            assert_eq!(field.vector_at(0, 0), Some(MotionVector::new(32, 20)));
+        }
 
         // A table whose centre is the last offset leaves no doubt that the search got that far.
         let mut table = CostTable::new([0, 1, 2, 3, 4, 5, 6, 7]);
@@ -117,6 +123,11 @@ fn impossible_settings_are_refused_by_name() {
         settings.half_size = true;
         settings
     };
+    let motion = |change: fn(&mut SearchSettings)| {
+        let mut settings = SearchSettings::motion();
+        change(&mut settings);
+        settings
+    };
     let frame = flat(Size::new(20, 20), 0);
     for (settings, expected) in [
         (window(-129..=0, 0..=0), "the window's first x"),
@@ -138,6 +149,15 @@ fn impossible_settings_are_refused_by_name() {
             "half_size",
         ),
         (halved(SearchSettings::portable()), "half_size"),
+        (motion(|settings| settings.block = BlockSize::B32), "block"),
+        (
+            motion(|settings| settings.max_overhang = Some(0)),
+            "max_overhang",
+        ),
+        (
+            motion(|settings| settings.report_costs = true),
+            "report_costs",
+        ),
     ] {
         for context in both() {
             let error = context

@@ -2,10 +2,12 @@
 
 mod brute_force;
 mod compensate;
+mod costs;
 mod known_motion;
 mod levels;
 mod limits;
 mod motion;
+mod overhang;
 mod twins;
 
 use mvflow::{
@@ -15,6 +17,9 @@ use mvflow::{
 use mvflow_tests::{assert_twins, both, conformance};
 
 const BLOCKS: [BlockSize; 3] = [BlockSize::B4, BlockSize::B8, BlockSize::B16];
+/// Not for the motion method.
+const LARGE_BLOCKS: [BlockSize; 2] = [BlockSize::B32, BlockSize::B64];
+const METRICS: [Metric; 3] = [Metric::Sad, Metric::Haar, Metric::Satd];
 
 /// The default settings after `change`.
 fn settings(change: impl FnOnce(&mut SearchSettings)) -> SearchSettings {
@@ -60,6 +65,12 @@ fn random_vectors(random: &mut fastrand::Rng, grid: Size, most: i16) -> Vec<Moti
         .collect()
 }
 
+fn random_block(random: &mut fastrand::Rng) -> BlockSize {
+    random
+        .choice([&BLOCKS[..], &LARGE_BLOCKS].concat())
+        .unwrap()
+}
+
 fn random_cost(random: &mut fastrand::Rng) -> VectorCost {
     use CostPrecision::{Half, Pixel, Quarter, TwoPixels};
 
@@ -95,16 +106,18 @@ fn random_window(random: &mut fastrand::Rng, most: i32) -> SearchWindow {
 
 fn random_settings(random: &mut fastrand::Rng) -> SearchSettings {
     settings(|settings| {
-        settings.block = random.choice(BLOCKS).unwrap();
+        settings.block = random_block(random);
         settings.subpel = random
             .choice([Subpel::Integer, Subpel::Half, Subpel::Quarter])
             .unwrap();
-        settings.metric = random.choice([Metric::Sad, Metric::Haar]).unwrap();
+        settings.metric = random.choice(METRICS).unwrap();
         settings.cost = random_cost(random);
         settings.partitions = (random.u8(..4) == 0).then(|| random_partitions(random));
         if random.u8(..3) == 0 {
             settings.method = SearchMethod::Exhaustive(random_window(random, 60));
         }
+        settings.max_overhang = random.bool().then(|| random.u32(..6));
+        settings.report_costs = random.bool();
         settings.half_size = random.bool();
         settings.half_size &= settings.validate().is_ok();
     })

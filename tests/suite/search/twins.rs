@@ -1,6 +1,6 @@
 //! The shaders against their twins.
 
-use mvflow::{BlockSize, MotionVector, Partitions, SearchSettings, Size};
+use mvflow::{BlockSize, Metric, MotionVector, Partitions, SearchSettings, Size};
 use mvflow_tests::{AWKWARD_SIZES, Padded, gpu, hard_pairs, noise, scene, waves};
 
 use super::{agreed, random_settings, random_vectors, settings};
@@ -14,6 +14,7 @@ fn hard_pictures_of_every_size() {
         settings(|settings| (settings.block, settings.half_size) = (BlockSize::B16, true)),
         settings(|settings| settings.partitions = Some(Partitions::default())),
         SearchSettings::portable(),
+        settings(|settings| (settings.block, settings.metric) = (BlockSize::B64, Metric::Satd)),
     ];
     for size in AWKWARD_SIZES {
         let pairs = hard_pairs(size);

@@ -17,7 +17,7 @@ pub enum VectorCost {
 impl VectorCost {
     /// Distortion alone decides.
     pub const NONE: Self = Self::Lambda(0);
-    /// The largest lambda. It keeps every total cost within 20 bits.
+    /// The largest lambda. It keeps a vector's cost within 19 bits.
     pub const MAX_LAMBDA: u32 = 4095;
 
     pub(super) fn validate(&self) -> Result<()> {

@@ -50,6 +50,10 @@ pub struct Block {
     pub distortion: u32,
     /// How far to trust the vector, from 0 to 1, if the method says.
     pub confidence: Option<f32>,
+    /// The distortion plus the vector's cost, if [costs](BlockField::costs) were asked for.
+    pub cost: Option<u32>,
+    /// The vector that this cost was measured from.
+    pub predictor: Option<MotionVector>,
 }
 
 /// Vectors and distortions on a grid that is rounded up to cover the frame.
@@ -65,6 +69,8 @@ pub struct BlockField {
     distortions: Vec<u32>,
     confidences: Option<Vec<u8>>,
     shapes: Option<Vec<Shape>>,
+    costs: Option<Vec<u32>>,
+    predictors: Option<Vec<MotionVector>>,
 }
 
 impl BlockField {
@@ -86,6 +92,8 @@ impl BlockField {
             distortions,
             confidences: None,
             shapes: None,
+            costs: None,
+            predictors: None,
         })
     }
 
@@ -107,6 +115,18 @@ impl BlockField {
         check_length("the list of shapes", shapes.len(), self.vectors.len())?;
         Ok(Self {
             shapes: Some(shapes),
+            ..self
+        })
+    }
+
+    /// Adds each cell's total cost, and the vector that it was measured from.
+    pub fn with_costs(self, costs: Vec<u32>, predictors: Vec<MotionVector>) -> Result<Self> {
+        let cells = self.vectors.len();
+        check_length("the list of costs", costs.len(), cells)?;
+        check_length("the list of predictors", predictors.len(), cells)?;
+        Ok(Self {
+            costs: Some(costs),
+            predictors: Some(predictors),
             ..self
         })
     }
@@ -146,6 +166,19 @@ impl BlockField {
         self.shapes.as_deref()
     }
 
+    /// Each cell's distortion plus its vector's cost, if
+    /// [`report_costs`](super::SearchSettings::report_costs) was on. A shape's penalty is left out.
+    pub fn costs(&self) -> Option<&[u32]> {
+        self.costs.as_deref()
+    }
+
+    /// The vector that each of the [`costs`](Self::costs) was measured from. With a cost table that
+    /// is its centre. With lambda it is the caller's predictor; without one, zero in an exhaustive
+    /// search, and in a diamond search the median of three vectors of the pass before.
+    pub fn predictors(&self) -> Option<&[MotionVector]> {
+        self.predictors.as_deref()
+    }
+
     /// The vector of the pixel at `x`, `y`, or `None` outside the frame.
     pub fn vector_at(&self, x: u32, y: u32) -> Option<MotionVector> {
         let side = self.cell.side();
@@ -171,6 +204,8 @@ impl BlockField {
                 vector: self.vectors[index],
                 distortion: self.distortions[index],
                 confidence: self.confidences().map(|all| f32::from(all[index]) / 255.0),
+                cost: self.costs().map(|all| all[index]),
+                predictor: self.predictors().map(|all| all[index]),
             })
         })
     }

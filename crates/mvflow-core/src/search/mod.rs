@@ -4,15 +4,19 @@ mod cost;
 mod field;
 mod partition;
 #[doc(hidden)]
+pub mod pattern;
+#[doc(hidden)]
 pub mod schedule;
 mod settings;
 mod stream;
+mod window;
 
 pub use cost::{CostPrecision, CostTable, VectorCost};
 pub use field::{Block, BlockField, MotionVector};
 pub use partition::{Partitions, Shape};
-pub use settings::{BlockSize, Metric, SearchMethod, SearchSettings, SearchWindow, Subpel};
+pub use settings::{BlockSize, Metric, SearchMethod, SearchSettings, Subpel};
 pub use stream::{BlockStreamSettings, Direction, FrameBlocks};
+pub use window::SearchWindow;
 
 use crate::{DeviceInfo, Plane, Result};
 

@@ -1,9 +1,7 @@
 //! What a block search is asked to do.
 
-use std::ops::RangeInclusive;
-
-use super::{MotionVector, Partitions, VectorCost};
-use crate::{Error, Result, Size, check_length, check_range};
+use super::{MotionVector, Partitions, SearchWindow, VectorCost};
+use crate::{Error, Result, Size, check_length};
 
 /// The side of the square blocks that a frame is cut into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,6 +14,10 @@ pub enum BlockSize {
     B8,
     /// 16x16 pixels: a macroblock.
     B16,
+    /// 32x32 pixels. Not for [`SearchMethod::Motion`].
+    B32,
+    /// 64x64 pixels. Not for [`SearchMethod::Motion`].
+    B64,
 }
 
 impl BlockSize {
@@ -25,7 +27,15 @@ impl BlockSize {
             Self::B4 => 4,
             Self::B8 => 8,
             Self::B16 => 16,
+            Self::B32 => 32,
+            Self::B64 => 64,
         }
+    }
+
+    /// The size with this many pixels along a side, if there is one.
+    pub fn with_side(side: u32) -> Option<Self> {
+        let sizes = [Self::B4, Self::B8, Self::B16, Self::B32, Self::B64];
+        sizes.into_iter().find(|size| size.side() == side)
     }
 }
 
@@ -64,52 +74,9 @@ pub enum Metric {
     /// The summed magnitudes of the orthonormal two-level Haar transform of each 4x4 block of
     /// differences, which is nearer to what a residual costs to code.
     Haar,
-}
-
-/// The whole-pixel offsets from a block's predictor that an exhaustive search tries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SearchWindow {
-    x: [i32; 2],
-    y: [i32; 2],
-}
-
-impl SearchWindow {
-    /// The largest offset in any direction.
-    pub const MAX_OFFSET: i32 = 128;
-    /// Intel's radius 2: -2 to 1 on both axes.
-    pub const INTEL_2: Self = Self::new(-2..=1, -2..=1);
-    /// Intel's radius 4: -4 to 3 on both axes.
-    pub const INTEL_4: Self = Self::new(-4..=3, -4..=3);
-    /// Intel's radius 6: -6 to 5 on both axes.
-    pub const INTEL_6: Self = Self::new(-6..=5, -6..=5);
-    /// Intel's radius 16x12: -16 to 15 across, -12 to 11 down.
-    pub const INTEL_16X12: Self = Self::new(-16..=15, -12..=11);
-
-    /// The offsets `x` across and `y` down, both ends included.
-    pub const fn new(x: RangeInclusive<i32>, y: RangeInclusive<i32>) -> Self {
-        Self {
-            x: [*x.start(), *x.end()],
-            y: [*y.start(), *y.end()],
-        }
-    }
-
-    /// The offsets across.
-    pub const fn x(&self) -> RangeInclusive<i32> {
-        self.x[0]..=self.x[1]
-    }
-
-    /// The offsets down.
-    pub const fn y(&self) -> RangeInclusive<i32> {
-        self.y[0]..=self.y[1]
-    }
-
-    fn validate(&self) -> Result<()> {
-        let most = Self::MAX_OFFSET;
-        check_range("the window's first x", self.x[0], -most..=most)?;
-        check_range("the window's last x", self.x[1], self.x[0]..=most)?;
-        check_range("the window's first y", self.y[0], -most..=most)?;
-        check_range("the window's last y", self.y[1], self.y[0]..=most)
-    }
+    /// Half the summed magnitudes of the unscaled Hadamard transform of each 4x4 block of
+    /// differences: the usual estimate of what a residual costs to code.
+    Satd,
 }
 
 /// How a block's vector is looked for.
@@ -143,10 +110,20 @@ pub struct SearchSettings {
     pub cost: VectorCost,
     /// Search the half-size frames, as an encoder's lookahead does. Blocks and vectors keep their
     /// full-size units, steps are twice as coarse, and distortion is that of the half-size blocks.
-    /// Needs blocks of 8 or 16, and not the exhaustive method.
+    /// Needs blocks of 8 or more, and not the exhaustive method.
     pub half_size: bool,
     /// Choose a shape for each part of every 16x16 macroblock. Not for [`SearchMethod::Motion`].
     pub partitions: Option<Partitions>,
+    /// How many pixels a block may lie beyond each edge of the reference, as an encoder with a
+    /// padded reference needs. 0 keeps it inside. Only what is within the source frame counts, so
+    /// the zero vector is always allowed. With partitions, every vector keeps the whole macroblock
+    /// within the limit. An exhaustive window is cut off at the limit, or if it lies wholly beyond,
+    /// moved onto it. Not for [`SearchMethod::Motion`].
+    pub max_overhang: Option<u32>,
+    /// Also give each block's [total cost](super::BlockField::costs), and the
+    /// [predictor](super::BlockField::predictors) that its vector was costed against. It doubles
+    /// what is read back. Not for [`SearchMethod::Motion`].
+    pub report_costs: bool,
 }
 
 impl Default for SearchSettings {
@@ -167,6 +144,8 @@ impl SearchSettings {
             cost: VectorCost::Lambda(2),
             half_size: false,
             partitions: None,
+            max_overhang: None,
+            report_costs: false,
         }
     }
 
@@ -189,8 +168,8 @@ impl SearchSettings {
     }
 
     /// What every back end accepts, VME included: [`exhaustive`](Self::exhaustive) search of
-    /// [`SearchWindow::INTEL_16X12`]. That holds too with Intel's other windows, and with any block
-    /// size, sub-pixel mode and metric.
+    /// [`SearchWindow::INTEL_16X12`]. That holds too with Intel's other windows, with blocks of up to
+    /// 16, in any sub-pixel mode, and with the SAD or Haar metric.
     pub fn portable() -> Self {
         Self::exhaustive(SearchWindow::INTEL_16X12)
     }
@@ -241,17 +220,41 @@ impl SearchSettings {
                 "false for exhaustive search",
             )),
             SearchMethod::Exhaustive(window) => window.validate(),
-            SearchMethod::Motion if self.partitions.is_some() => Err(Error::invalid(
-                "partitions",
-                "on",
-                "off for the motion method",
-            )),
-            SearchMethod::Motion if self.cost != VectorCost::NONE => {
-                let accepted = "none for the motion method, which has its own smoothness cost";
-                Err(Error::invalid("cost", format!("{:?}", self.cost), accepted))
-            }
-            SearchMethod::Diamond | SearchMethod::Motion => Ok(()),
+            SearchMethod::Motion => self.validate_motion(),
+            SearchMethod::Diamond => Ok(()),
         }
+    }
+
+    fn validate_motion(&self) -> Result<()> {
+        const OFF: &str = "off for the motion method";
+        if self.partitions.is_some() {
+            return Err(Error::invalid("partitions", "on", OFF));
+        }
+        if self.cost != VectorCost::NONE {
+            let accepted = "none for the motion method, which has its own smoothness cost";
+            return Err(Error::invalid("cost", format!("{:?}", self.cost), accepted));
+        }
+        if self.block.side() > 16 {
+            let accepted = "4, 8 or 16 for the motion method";
+            return Err(Error::invalid("block", self.block.side(), accepted));
+        }
+        if let Some(pixels) = self.max_overhang {
+            return Err(Error::invalid("max_overhang", pixels, OFF));
+        }
+        if self.report_costs {
+            return Err(Error::invalid("report_costs", "on", OFF));
+        }
+        Ok(())
+    }
+
+    /// Refuses settings with which the caller's vectors cannot be measured.
+    #[doc(hidden)]
+    pub fn validate_for_measuring(&self) -> Result<()> {
+        if self.partitions.is_some() {
+            let accepted = "off when vectors are measured; measure each block size in turn";
+            return Err(Error::invalid("partitions", "on", accepted));
+        }
+        self.validate()
     }
 
     /// Refuses predictors that are not one for each block of the predictor grid.

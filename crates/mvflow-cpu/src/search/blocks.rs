@@ -11,12 +11,34 @@ pub(super) struct Blocks {
     pub(super) layer: Layer,
     /// The size of the level.
     pub(super) size: Size,
+    /// The size of the level, less a last column or row that half lies beyond the frame.
+    inner_size: Pair,
+}
+
+/// The least and the greatest offsets or vectors allowed.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub(super) low: Pair,
+    pub(super) high: Pair,
+}
+
+impl Bounds {
+    #[inline(always)]
+    pub(super) fn clamp(&self, [x, y]: Pair) -> Pair {
+        [
+            x.max(self.low[0]).min(self.high[0]),
+            y.max(self.low[1]).min(self.high[1]),
+        ]
+    }
 }
 
 impl Blocks {
     pub(super) fn new(frame: Size, layer: Layer) -> Self {
-        let size = frame.at_level(layer.level);
-        Self { layer, size }
+        Self {
+            layer,
+            size: frame.at_level(layer.level),
+            inner_size: [frame.width, frame.height].map(|side| (side >> layer.level) as i32),
+        }
     }
 
     pub(super) fn grid(&self) -> Size {
@@ -43,16 +65,39 @@ impl Blocks {
         [x << shift, y << shift]
     }
 
-    /// Shortens a vector until the block at `origin` at least touches the frame.
     #[inline(always)]
-    pub(super) fn confine(&self, [x, y]: Pair, vector: Pair) -> Pair {
+    pub(super) fn as_vectors(&self, offsets: Bounds) -> Bounds {
+        Bounds {
+            low: self.vector_of(offsets.low),
+            high: self.vector_of(offsets.high),
+        }
+    }
+
+    /// The offsets at which the block at `origin` at least touches the frame.
+    #[inline(always)]
+    pub(super) fn touching(&self, [x, y]: Pair) -> Bounds {
         let (side, most) = (self.layer.side as i32, MAX_PREDICTOR >> self.layer.level);
         let [width, height] = [self.size.width as i32, self.size.height as i32];
-        let low = self.vector_of([-most.min(x + side), -most.min(y + side)]);
-        let high = self.vector_of([most.min(width - x), most.min(height - y)]);
-        [
-            vector[0].max(low[0]).min(high[0]),
-            vector[1].max(low[1]).min(high[1]),
-        ]
+        Bounds {
+            low: [-most.min(x + side), -most.min(y + side)],
+            high: [most.min(width - x), most.min(height - y)],
+        }
+    }
+
+    /// The offsets at which the square of `side` pixels at `origin` keeps to the overhang.
+    #[inline(always)]
+    pub(super) fn allowed(&self, origin: Pair, side: u32) -> Bounds {
+        let overhang = self.layer.overhang() as i32;
+        let gap = |axis: usize| (self.inner_size[axis] - origin[axis] - side as i32).max(0);
+        Bounds {
+            low: [-origin[0] - overhang, -origin[1] - overhang],
+            high: [gap(0) + overhang, gap(1) + overhang],
+        }
+    }
+
+    /// Shortens a vector until the block at `origin` at least touches the frame.
+    #[inline(always)]
+    pub(super) fn confine(&self, origin: Pair, vector: Pair) -> Pair {
+        self.as_vectors(self.touching(origin)).clamp(vector)
     }
 }

@@ -4,18 +4,14 @@ use mvflow_core::search::BlockField;
 use mvflow_core::{Plane, PlaneBuf};
 use rayon::prelude::*;
 
-use super::pair;
 use super::patch::Padded;
+use super::{for_side, pair};
 
 /// Fills each cell of `field` from where its vector points in `reference`, which has its size.
 pub fn compensate(reference: Plane, field: &BlockField) -> PlaneBuf {
     let size = reference.size();
-    let reference = Padded::new(reference);
-    let fill_strip = match field.cell().side() {
-        4 => fill_strip::<4>,
-        8 => fill_strip::<8>,
-        _ => fill_strip::<16>,
-    };
+    let reference = Padded::new(reference, field.cell().side());
+    let fill_strip = for_side!(fill_strip, field.cell().side());
     let mut pixels = vec![0; size.area()];
     pixels
         .par_chunks_mut((size.width * field.cell().side()) as usize)

@@ -6,8 +6,8 @@ use super::{Pair, pair};
 
 /// The cost of `vector`. Both it and `predictor` are in full-size quarter pixels.
 #[inline(always)]
-pub(super) fn vector_cost(cost: &VectorCost, vector: Pair, predictor: Pair) -> u32 {
-    let [x, y] = cheapest(cost, predictor);
+pub(crate) fn vector_cost(cost: &VectorCost, vector: Pair, predictor: Pair) -> u32 {
+    let [x, y] = cheapest_vector(cost, predictor);
     let [x, y] = [vector[0].abs_diff(x), vector[1].abs_diff(y)];
     match cost {
         VectorCost::Lambda(lambda) => lambda * (bits(x) + bits(y)),
@@ -18,7 +18,7 @@ pub(super) fn vector_cost(cost: &VectorCost, vector: Pair, predictor: Pair) -> u
 
 /// The vector that costs are measured from.
 #[inline(always)]
-pub(super) fn cheapest(cost: &VectorCost, predictor: Pair) -> Pair {
+pub(super) fn cheapest_vector(cost: &VectorCost, predictor: Pair) -> Pair {
     match cost {
         VectorCost::Table(table) => pair(table.centre),
         _ => predictor,

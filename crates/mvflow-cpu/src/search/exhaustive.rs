@@ -2,9 +2,10 @@
 
 use mvflow_core::search::SearchWindow;
 
+use super::blocks::Bounds;
 use super::cost::vector_cost;
 use super::metric::distortion;
-use super::{Guide, Match, Matches, Pair, Scene, add};
+use super::{Match, Matches, Pair, Predictors, Scene, add, for_side};
 
 /// One offset tried. The least wins: by cost, then nearest the predictor, then in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,29 +44,38 @@ impl Candidate {
     }
 }
 
-/// The offsets of `window` around `centre`.
-pub(super) fn offsets(window: SearchWindow, centre: Pair) -> impl Iterator<Item = Pair> {
-    (window.y()).flat_map(move |y| window.x().map(move |x| add(centre, [x, y])))
+/// The offsets of `window` around `centre`, with its corners moved into those `allowed`.
+pub(super) fn offsets(
+    window: SearchWindow,
+    centre: Pair,
+    allowed: Bounds,
+) -> impl Iterator<Item = Pair> {
+    let (x, y) = (window.x(), window.y());
+    let [left, top] = allowed.clamp(add(centre, [*x.start(), *y.start()]));
+    let [right, bottom] = allowed.clamp(add(centre, [*x.end(), *y.end()]));
+    (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| [x, y]))
 }
 
 /// The caller's predictor for a block, or zero.
-pub(super) fn predictor(scene: &Scene, guide: Option<Guide>, block: Pair) -> Pair {
-    let given = guide.map_or([0, 0], |guide| guide.at(&scene.blocks.layer, block));
+pub(super) fn predictor(scene: &Scene, predictors: Option<Predictors>, block: Pair) -> Pair {
+    let given = predictors.map_or([0, 0], |predictors| {
+        predictors.at(&scene.blocks.layer, block)
+    });
     scene.blocks.confine(scene.blocks.origin(block), given)
 }
 
-pub(super) fn search(scene: &Scene, window: SearchWindow, guide: Option<Guide>) -> Matches {
-    let search_block = match scene.blocks.layer.side {
-        4 => search_block::<4>,
-        8 => search_block::<8>,
-        _ => search_block::<16>,
-    };
+pub(super) fn search(
+    scene: &Scene,
+    window: SearchWindow,
+    predictors: Option<Predictors>,
+) -> Matches {
+    let search_block = for_side!(search_block, scene.blocks.layer.side);
     scene.match_blocks(|block| {
         search_block(
             scene,
             window,
             scene.blocks.origin(block),
-            predictor(scene, guide, block),
+            predictor(scene, predictors, block),
         )
     })
 }
@@ -80,7 +90,7 @@ fn search_block<const N: usize>(
     let source = scene.source.patch::<N, N>(origin);
     let centre = scene.blocks.offset_of(predictor);
     let mut best = Candidate::WORST;
-    for offset in offsets(window, centre) {
+    for offset in offsets(window, centre, scene.blocks.allowed(origin, N as u32)) {
         let patch = scene.reference.patch(add(origin, offset));
         let distortion = distortion(scene.blocks.layer.metric, &source, &patch);
         if distortion <= best.total {

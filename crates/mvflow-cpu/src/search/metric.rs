@@ -1,6 +1,6 @@
 //! The distortion between two blocks.
 //!
-//! Sums wrap only so that builds with overflow checks still vectorise: none passes 18 bits.
+//! Sums wrap only so that builds with overflow checks still vectorise: none passes 24 bits.
 
 use mvflow_core::search::Metric;
 
@@ -8,7 +8,7 @@ use super::patch::Patch;
 
 /// The metric between two blocks whose sides are multiples of four.
 #[inline(always)]
-pub(super) fn distortion<const W: usize, const H: usize>(
+pub(crate) fn distortion<const W: usize, const H: usize>(
     metric: Metric,
     a: &Patch<W, H>,
     b: &Patch<W, H>,
@@ -18,7 +18,10 @@ pub(super) fn distortion<const W: usize, const H: usize>(
     }
     let mut sum = 0;
     for (a, b) in a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0) {
-        sum += tile_sums(metric, a, b).iter().sum::<u32>();
+        let rows = differences(a, b);
+        for tile in 0..W / 4 {
+            sum += tile_sum(metric, &rows, tile);
+        }
     }
     rounded(metric, sum)
 }
@@ -33,28 +36,35 @@ pub(super) fn rounded(metric: Metric, sum: u32) -> u32 {
     }
 }
 
-/// The unrounded metric of each 4x4 tile in a strip of up to four. Haar's is in quarters.
+/// The unrounded metric of each 4x4 tile in a strip of a macroblock. A transform's is in quarters.
 #[inline(always)]
-pub(super) fn tile_sums<const W: usize>(
-    metric: Metric,
-    a: &Patch<W, 4>,
-    b: &Patch<W, 4>,
-) -> [u32; 4] {
+pub(super) fn tile_sums(metric: Metric, a: &Patch<16, 4>, b: &Patch<16, 4>) -> [u32; 4] {
+    let rows = differences(a, b);
+    let mut sums = [0; 4];
+    for (tile, sum) in sums.iter_mut().enumerate() {
+        *sum = tile_sum(metric, &rows, tile);
+    }
+    sums
+}
+
+#[inline(always)]
+fn differences<const W: usize>(a: &Patch<W, 4>, b: &Patch<W, 4>) -> [[i16; W]; 4] {
     let mut rows = [[0_i16; W]; 4];
     let pixels = a.as_flattened().iter().zip(b.as_flattened());
     for (difference, (&a, &b)) in rows.as_flattened_mut().iter_mut().zip(pixels) {
         *difference = i16::from(a).wrapping_sub(b.into());
     }
-    let mut sums = [0; 4];
-    for (tile, sum) in sums.iter_mut().enumerate().take(W / 4) {
-        let tile = rows.each_ref().map(|row| row.as_chunks::<4>().0[tile]);
-        *sum = if metric == Metric::Sad {
-            magnitude(tile.as_flattened())
-        } else {
-            haar(tile)
-        };
+    rows
+}
+
+#[inline(always)]
+fn tile_sum<const W: usize>(metric: Metric, rows: &[[i16; W]; 4], tile: usize) -> u32 {
+    let tile = rows.each_ref().map(|row| row.as_chunks::<4>().0[tile]);
+    match metric {
+        Metric::Sad => magnitude(tile.as_flattened()),
+        Metric::Haar => haar(tile),
+        _ => hadamard(tile) << 1,
     }
-    sums
 }
 
 #[inline(always)]
@@ -88,6 +98,21 @@ fn haar(tile: [[i16; 4]; 4]) -> u32 {
         details = details.wrapping_add(magnitude(&coefficients[1..]));
     }
     (details << 1).wrapping_add(magnitude(&butterfly(means)))
+}
+
+/// The summed magnitudes of the unscaled Hadamard transform, which is twice the SATD.
+#[inline(always)]
+fn hadamard(tile: [[i16; 4]; 4]) -> u32 {
+    // Each step takes all four lines at once, so that it vectorises.
+    #[inline(always)]
+    fn down([a, b, c, d]: [[i16; 4]; 4]) -> [[i16; 4]; 4] {
+        let mut transposed = [[0; 4]; 4];
+        for (x, line) in transposed.iter_mut().enumerate() {
+            *line = butterfly([a[x], b[x], c[x], d[x]]);
+        }
+        transposed
+    }
+    magnitude(down(down(tile)).as_flattened())
 }
 
 /// The sum of a 2x2 square, then its horizontal, vertical and diagonal differences.

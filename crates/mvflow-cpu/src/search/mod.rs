@@ -5,135 +5,58 @@
 
 mod blocks;
 mod compensate;
-mod cost;
+pub(crate) mod cost;
 mod diamond;
 mod exhaustive;
-mod metric;
+pub(crate) mod metric;
 mod partition;
-mod patch;
+mod pass;
+pub(crate) mod patch;
+mod predictors;
 mod refine;
 
 use mvflow_core::Size;
-use mvflow_core::search::schedule::{self, Kernel, Layer};
+use mvflow_core::search::schedule::{self, Finish, Kernel, Layer, Pass};
 use mvflow_core::search::{BlockField, MotionVector, SearchMethod, SearchSettings, Shape, Subpel};
 use rayon::prelude::*;
 
 pub use compensate::compensate;
+pub use predictors::Predictors;
 
 use crate::motion::{self, MotionField};
 use crate::pyramid::Pyramid;
 use blocks::Blocks;
-use patch::Padded;
+use pass::{Match, Matches, Scene};
 
 /// Two whole numbers, x then y: a position, an offset or a vector.
-type Pair = [i32; 2];
+pub(crate) type Pair = [i32; 2];
 
-/// Vectors from outside a search, one for each square of `span` pixels.
-#[derive(Clone, Copy, Debug)]
-pub struct Guide<'a> {
-    vectors: &'a [MotionVector],
-    columns: u32,
-    span: u32,
-    /// Whether costs are measured from them. If not, they are only candidates.
-    predicts: bool,
-}
-
-impl<'a> Guide<'a> {
-    /// The caller's predictors, one for each block of the predictor grid.
-    pub fn predictors(vectors: &'a [MotionVector], frame: Size, settings: &SearchSettings) -> Self {
-        Self {
-            vectors,
-            columns: settings.predictor_grid(frame).width,
-            span: settings.predictor_block().side(),
-            predicts: true,
+/// The instance of a function that is generic over a block's side, for a side known at run time.
+macro_rules! for_side {
+    ($function:ident, $side:expr) => {
+        match $side {
+            4 => $function::<4>,
+            8 => $function::<8>,
+            16 => $function::<16>,
+            32 => $function::<32>,
+            _ => $function::<64>,
         }
-    }
-
-    /// The vectors that the same search found on the pair before.
-    pub fn temporal(vectors: &'a [MotionVector], frame: Size, settings: &SearchSettings) -> Self {
-        let span = settings.cell().side();
-        Self {
-            vectors,
-            columns: frame.cells(span).width,
-            span,
-            predicts: false,
-        }
-    }
-
-    /// The vector at the top-left corner of `block`.
-    fn at(&self, layer: &Layer, block: Pair) -> Pair {
-        let [x, y] = block.map(|index| index as u32 * layer.span() / self.span);
-        pair(self.vectors[(y * self.columns + x) as usize])
-    }
+    };
 }
+use for_side;
 
-/// What a whole-pixel pass found for one cell, in full-size quarter pixels.
-#[derive(Clone, Copy, Debug)]
-struct Match {
-    vector: Pair,
-    /// What the vector's cost was measured from.
-    predictor: Pair,
-    /// The part that the cell lies in, after a partition pass.
-    shape: Option<Shape>,
-}
-
-/// What a whole-pixel pass found.
-struct Matches {
-    cells: Vec<Match>,
-    grid: Size,
-    /// The side of a cell in full-size pixels.
-    span: u32,
-}
-
-impl Matches {
-    /// The cell at a column and row, or the nearest one.
-    fn at(&self, [x, y]: Pair) -> &Match {
-        let x = x.clamp(0, self.grid.width as i32 - 1);
-        let y = y.clamp(0, self.grid.height as i32 - 1);
-        &self.cells[(y * self.grid.width as i32 + x) as usize]
-    }
-}
-
-/// One level of both frames, and the blocks on it.
-struct Scene {
-    source: Padded,
-    reference: Padded,
-    blocks: Blocks,
-}
-
-impl Scene {
-    fn new(source: &Pyramid, reference: &Pyramid, layer: Layer) -> Self {
-        let blocks = Blocks::new(source.size(), layer);
-        let padded = |pyramid: &Pyramid| Padded::new(pyramid.level(layer.level));
-        let (source, reference) = rayon::join(|| padded(source), || padded(reference));
-        Self {
-            source,
-            reference,
-            blocks,
-        }
-    }
-
-    /// This scene with other blocks, which needs new pixels only on another level.
-    fn with_layer(self, source: &Pyramid, reference: &Pyramid, layer: Layer) -> Self {
-        if layer.level != self.blocks.layer.level {
-            return Self::new(source, reference, layer);
-        }
-        let blocks = Blocks::new(source.size(), layer);
-        Self { blocks, ..self }
-    }
-
-    /// Searches every block of the layer.
-    fn match_blocks(&self, search: impl Fn(Pair) -> Match + Sync) -> Matches {
-        Matches {
-            cells: map_cells(self.blocks.grid(), search),
-            grid: self.blocks.grid(),
-            span: self.blocks.layer.span(),
-        }
-    }
-}
-
-fn pair(vector: MotionVector) -> Pair {
+pub(crate) fn pair(vector: MotionVector) -> Pair {
     [vector.x.into(), vector.y.into()]
+}
+
+pub(crate) fn motion_vector([x, y]: Pair) -> MotionVector {
+    MotionVector::new(x as i16, y as i16)
+}
+
+/// The median on each axis.
+#[inline(always)]
+pub(crate) fn median([a, b, c]: [Pair; 3]) -> Pair {
+    [0, 1].map(|axis| a[axis].min(b[axis]).max(a[axis].max(b[axis]).min(c[axis])))
 }
 
 #[inline(always)]
@@ -142,7 +65,7 @@ fn add(a: Pair, b: Pair) -> Pair {
 }
 
 /// Calls `each` in parallel with the column and row of every cell, and lists the results in rows.
-fn map_cells<T: Send>(grid: Size, each: impl Fn(Pair) -> T + Sync) -> Vec<T> {
+pub(crate) fn map_cells<T: Send>(grid: Size, each: impl Fn(Pair) -> T + Sync) -> Vec<T> {
     let columns = grid.width as i32;
     (0..grid.area() as i32)
         .into_par_iter()
@@ -156,38 +79,46 @@ pub fn search(
     source: &Pyramid,
     reference: &Pyramid,
     settings: &SearchSettings,
-    guide: Option<Guide>,
+    predictors: Option<Predictors>,
 ) -> BlockField {
     if settings.method == SearchMethod::Motion {
-        let vectors = guide.map(|guide| guide.vectors);
+        let vectors = predictors.map(|given| given.vectors);
         let [found, _] = motion::estimate(source, reference, settings, vectors);
         return measure_motion(source, reference, settings, found);
     }
     let passes = schedule::passes(source.size(), settings);
+    let finish = Finish::of(settings);
+    run_passes(source, reference, &passes, &finish, predictors)
+}
+
+/// Runs the whole-pixel `passes`, and refines what the last one finds.
+pub(crate) fn run_passes(
+    source: &Pyramid,
+    reference: &Pyramid,
+    passes: &[Pass],
+    finish: &Finish,
+    predictors: Option<Predictors>,
+) -> BlockField {
     let mut scene = Scene::new(source, reference, passes[0].layer);
     let mut before = None;
     for pass in passes {
         scene = scene.with_layer(source, reference, pass.layer);
-        let guide = guide.filter(|_| pass.guided);
+        let predictors = predictors.filter(|_| pass.takes_predictors);
         let parents = || before.as_ref().expect("the first pass has a window");
         before = Some(match pass.kernel {
-            Kernel::Exhaustive(window) => exhaustive::search(&scene, window, guide),
-            Kernel::Diamond { steps } => diamond::search(&scene, parents(), steps, guide),
+            Kernel::Exhaustive(window) => exhaustive::search(&scene, window, predictors),
+            Kernel::Diamond { poor_total } => {
+                diamond::search(&scene, parents(), poor_total, predictors)
+            }
             Kernel::Partition(shapes, Some(window)) => {
-                partition::search_window(&scene, &shapes, window, guide)
+                partition::search_window(&scene, &shapes, window, predictors)
             }
             Kernel::Partition(shapes, None) => partition::search_around(&scene, &shapes, parents()),
         });
     }
-    let scene = scene.with_layer(source, reference, Layer::of_result(settings));
+    let scene = scene.with_layer(source, reference, finish.layer);
     let matches = before.expect("every search has a pass");
-    refine::refine(
-        &scene,
-        &matches,
-        settings.subpel,
-        source.size(),
-        settings.cell(),
-    )
+    refine::refine(&scene, &matches, finish, source.size())
 }
 
 /// Finds the blocks of `first` in `second`, and those of `second` in `first`.
@@ -195,16 +126,20 @@ pub fn search_both_ways(
     first: &Pyramid,
     second: &Pyramid,
     settings: &SearchSettings,
-    [guide, reverse_guide]: [Option<Guide>; 2],
+    [predictors, reverse_predictors]: [Option<Predictors>; 2],
 ) -> [BlockField; 2] {
     if settings.method != SearchMethod::Motion {
         return [
-            search(first, second, settings, guide),
-            search(second, first, settings, reverse_guide),
+            search(first, second, settings, predictors),
+            search(second, first, settings, reverse_predictors),
         ];
     }
-    let [found, reverse] =
-        motion::estimate(first, second, settings, guide.map(|guide| guide.vectors));
+    let [found, reverse] = motion::estimate(
+        first,
+        second,
+        settings,
+        predictors.map(|given| given.vectors),
+    );
     [
         measure_motion(first, second, settings, found),
         measure_motion(second, first, settings, reverse),
@@ -230,23 +165,43 @@ pub fn measure(
     vectors: &[MotionVector],
     shapes: Option<&[Shape]>,
 ) -> BlockField {
-    let scene = Scene::new(source, reference, Layer::of_result(settings));
-    let columns = scene.blocks.grid().width as i32;
-    let matches = scene.match_blocks(|[x, y]| {
-        let index = (y * columns + x) as usize;
+    let finish = Finish {
+        subpel: Subpel::Integer,
+        ..Finish::of(settings)
+    };
+    measure_cells(source, reference, &finish, |index| Match {
+        vector: pair(vectors[index]),
+        predictor: [0, 0],
+        shape: shapes.map(|shapes| shapes[index]),
+    })
+}
+
+/// The field of the caller's `vectors`, with their distortions and their costs from `predictors`.
+pub fn measure_costs(
+    source: &Pyramid,
+    reference: &Pyramid,
+    settings: &SearchSettings,
+    [vectors, predictors]: [&[MotionVector]; 2],
+) -> BlockField {
+    measure_cells(source, reference, &Finish::measuring(settings), |index| {
         Match {
             vector: pair(vectors[index]),
-            predictor: [0, 0],
-            shape: shapes.map(|shapes| shapes[index]),
+            predictor: pair(predictors[index]),
+            shape: None,
         }
-    });
-    refine::refine(
-        &scene,
-        &matches,
-        Subpel::Integer,
-        source.size(),
-        settings.cell(),
-    )
+    })
+}
+
+fn measure_cells(
+    source: &Pyramid,
+    reference: &Pyramid,
+    finish: &Finish,
+    cell: impl Fn(usize) -> Match + Sync,
+) -> BlockField {
+    let scene = Scene::new(source, reference, finish.layer);
+    let columns = scene.blocks.grid().width as i32;
+    let matches = scene.match_blocks(|[x, y]| cell((y * columns + x) as usize));
+    refine::refine(&scene, &matches, finish, source.size())
 }
 
 /// The whole-pixel offset on which exhaustive search centres the window of the block in a column

@@ -6,7 +6,7 @@ use mvflow_core::search::{Partitions, SearchWindow, Shape};
 use super::cost::vector_cost;
 use super::exhaustive::{Candidate, offsets, predictor};
 use super::metric::{rounded, tile_sums};
-use super::{Guide, Match, Matches, Pair, Scene, add, map_cells};
+use super::{Match, Matches, Pair, Predictors, Scene, add, map_cells};
 
 /// Where the parts of each shape start in a list of all parts, and where the list ends.
 const FIRST_PART: [usize; 8] = [0, 1, 3, 5, 9, 17, 25, 41];
@@ -22,10 +22,10 @@ pub(super) fn search_window(
     scene: &Scene,
     shapes: &Partitions,
     window: SearchWindow,
-    guide: Option<Guide>,
+    predictors: Option<Predictors>,
 ) -> Matches {
     split_all(scene, |block| {
-        let predictor = predictor(scene, guide, block);
+        let predictor = predictor(scene, predictors, block);
         let best = search_parts(scene, block, predictor, window, &[predictor]);
         decide(scene, shapes, &best, predictor)
     })
@@ -84,12 +84,13 @@ fn search_parts(
     );
     let metric = scene.blocks.layer.metric;
     let source = scene.source.patch::<16, 16>(origin);
+    let allowed = scene.blocks.allowed(origin, 16);
     let mut best = [Candidate::WORST; PARTS];
     for (index, seed) in seeds.iter().enumerate() {
         if seeds[..index].contains(seed) {
             continue;
         }
-        for offset in offsets(window, scene.blocks.offset_of(*seed)) {
+        for offset in offsets(window, scene.blocks.offset_of(*seed), allowed) {
             let patch = scene.reference.patch::<16, 16>(add(origin, offset));
             let mut tiles = [[0; 4]; 4];
             for (y, sums) in tiles.iter_mut().enumerate() {

@@ -1,45 +1,50 @@
 //! Blocks of pixels, read from anywhere in or beyond a frame.
 
+use std::iter::repeat_n;
+
 use mvflow_core::Plane;
 
 use super::Pair;
 
-/// Pixels of border on each side: a block further out is all border, and so equals one that is not.
-const MARGIN: usize = 16;
-
 /// `H` rows of `W` pixels. They are contiguous so that loops over them vectorise.
-pub(super) type Patch<const W: usize, const H: usize> = [[u8; W]; H];
+pub(crate) type Patch<const W: usize, const H: usize> = [[u8; W]; H];
 
 /// A copy of a plane with its edge pixels repeated around it.
-pub(super) struct Padded {
+pub(crate) struct Padded {
     pixels: Vec<u8>,
     stride: usize,
     /// The width and height without the border.
     size: Pair,
+    /// Pixels of border on each side, and the side of the largest patch. A patch further out is all
+    /// border, and so equals one that is not.
+    margin: usize,
 }
 
 impl Padded {
-    pub(super) fn new(plane: Plane) -> Self {
+    /// For blocks of `side` pixels, or for the parts of a macroblock.
+    pub(crate) fn new(plane: Plane, side: u32) -> Self {
+        let margin = side.max(16) as usize;
         let size = [plane.size().width as i32, plane.size().height as i32];
-        let [stride, rows] = size.map(|length| length as usize + 2 * MARGIN);
+        let [stride, rows] = size.map(|length| length as usize + 2 * margin);
         let mut pixels = Vec::with_capacity(stride * rows);
         for y in 0..rows {
-            let row = plane.row((y.saturating_sub(MARGIN) as u32).min(size[1] as u32 - 1));
-            pixels.extend([row[0]; MARGIN]);
+            let row = plane.row((y.saturating_sub(margin) as u32).min(size[1] as u32 - 1));
+            pixels.extend(repeat_n(row[0], margin));
             pixels.extend_from_slice(row);
-            pixels.extend([row[row.len() - 1]; MARGIN]);
+            pixels.extend(repeat_n(row[row.len() - 1], margin));
         }
         Self {
             pixels,
             stride,
             size,
+            margin,
         }
     }
 
     /// The pixels whose top-left corner is at `corner`.
     #[inline(always)]
-    pub(super) fn patch<const W: usize, const H: usize>(&self, corner: Pair) -> Patch<W, H> {
-        let margin = MARGIN as i32;
+    pub(crate) fn patch<const W: usize, const H: usize>(&self, corner: Pair) -> Patch<W, H> {
+        let margin = self.margin as i32;
         let x = (corner[0].max(-margin).min(self.size[0]) + margin) as usize;
         let y = (corner[1].max(-margin).min(self.size[1]) + margin) as usize;
         let mut start = y * self.stride + x;
@@ -53,7 +58,7 @@ impl Padded {
 
     /// The pixels at `origin` moved by `vector` quarter pixels: bilinear, with one rounding.
     #[inline(always)]
-    pub(super) fn sample<const W: usize, const H: usize>(
+    pub(crate) fn sample<const W: usize, const H: usize>(
         &self,
         origin: Pair,
         vector: Pair,

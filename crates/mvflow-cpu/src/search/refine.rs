@@ -1,21 +1,25 @@
 //! The last step of every search: half and quarter pixels, and the distortion of the winner.
 
 use mvflow_core::Size;
-use mvflow_core::search::{BlockField, BlockSize, MotionVector, Shape, Subpel};
+use mvflow_core::search::pattern::RING;
+use mvflow_core::search::schedule::Finish;
+use mvflow_core::search::{BlockField, BlockSize, Shape, Subpel};
 
-use super::cost::vector_cost;
-use super::diamond::RING;
+use super::cost::{cheapest_vector, vector_cost};
 use super::metric::distortion;
-use super::{Match, Matches, Pair, Scene, add, map_cells};
+use super::{Match, Matches, Pair, Scene, add, map_cells, motion_vector};
 
-pub(super) fn refine(
-    scene: &Scene,
-    matches: &Matches,
-    subpel: Subpel,
-    frame: Size,
-    cell: BlockSize,
-) -> BlockField {
-    let side = scene.blocks.layer.side;
+/// A block's or part's final vector.
+#[derive(Clone, Copy)]
+struct Refined {
+    vector: Pair,
+    distortion: u32,
+    total: u32,
+}
+
+pub(super) fn refine(scene: &Scene, matches: &Matches, finish: &Finish, frame: Size) -> BlockField {
+    let layer = &scene.blocks.layer;
+    let side = layer.side;
     let size_at = |cell| (matches.at(cell).shape).map_or(Size::new(side, side), Shape::size);
     // The top-left cell of the part that a cell lies in.
     let leader = |[x, y]: Pair| {
@@ -25,9 +29,11 @@ pub(super) fn refine(
             y & -((size.height / side) as i32),
         ]
     };
-    let refined = map_cells(matches.grid, |cell| {
+    let parts = map_cells(matches.grid, |cell| {
         let size = size_at(cell);
         let refine_part = match (size.width, size.height) {
+            (64, _) => refine_part::<64, 64>,
+            (32, _) => refine_part::<32, 32>,
             (16, 16) => refine_part::<16, 16>,
             (16, _) => refine_part::<16, 8>,
             (8, 16) => refine_part::<8, 16>,
@@ -36,21 +42,34 @@ pub(super) fn refine(
             (_, 8) => refine_part::<4, 8>,
             _ => refine_part::<4, 4>,
         };
-        (leader(cell) == cell)
-            .then(|| refine_part(scene, scene.blocks.origin(cell), matches.at(cell), subpel))
+        (leader(cell) == cell).then(|| {
+            refine_part(
+                scene,
+                scene.blocks.origin(cell),
+                matches.at(cell),
+                finish.subpel,
+            )
+        })
     });
-    let (vectors, distortions) = map_cells(matches.grid, |cell| {
+    let cells = map_cells(matches.grid, |cell| {
         let [x, y] = leader(cell);
-        refined[(y * matches.grid.width as i32 + x) as usize].expect("leaders are refined")
-    })
-    .into_iter()
-    .unzip();
-    let field = BlockField::new(frame, cell, vectors, distortions);
-    match matches.cells.iter().map(|cell| cell.shape).collect() {
-        Some(shapes) => field.and_then(|field| field.with_shapes(shapes)),
-        None => field,
+        parts[(y * matches.grid.width as i32 + x) as usize].expect("leaders are refined")
+    });
+
+    let cell = BlockSize::with_side(layer.span()).expect("a result's cells are blocks");
+    let vectors = cells.iter().map(|cell| motion_vector(cell.vector));
+    let distortions = cells.iter().map(|cell| cell.distortion);
+    let mut field = BlockField::new(frame, cell, vectors.collect(), distortions.collect());
+    if let Some(shapes) = matches.cells.iter().map(|cell| cell.shape).collect() {
+        field = field.and_then(|field| field.with_shapes(shapes));
     }
-    .expect("the last pass has the grid of the result")
+    if finish.report_costs {
+        let totals = cells.iter().map(|cell| cell.total);
+        let predictors = (matches.cells.iter())
+            .map(|cell| motion_vector(cheapest_vector(&layer.cost, cell.predictor)));
+        field = field.and_then(|field| field.with_costs(totals.collect(), predictors.collect()));
+    }
+    field.expect("the last pass has the grid of the result")
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
@@ -59,25 +78,39 @@ fn refine_part<const W: usize, const H: usize>(
     origin: Pair,
     start: &Match,
     subpel: Subpel,
-) -> (MotionVector, u32) {
-    let level = scene.blocks.layer.level;
+) -> Refined {
+    let (blocks, layer) = (&scene.blocks, &scene.blocks.layer);
+    let level = layer.level;
+    // A part moves no further than its macroblock may.
+    let side = start.shape.map_or(layer.side, |_| 16);
+    let allowed = blocks.as_vectors(blocks.allowed(origin.map(|at| at & -(side as i32)), side));
     let source = scene.source.patch::<W, H>(origin);
-    let mut best = (u32::MAX, start.vector, 0);
+    let mut best = Refined {
+        vector: start.vector,
+        distortion: 0,
+        total: u32::MAX,
+    };
     for (step, ring) in [(4, &[[0, 0]][..]), (2, &RING), (1, &RING)] {
         if step < subpel.step() as i32 {
             break;
         }
-        let centre = best.1;
+        let centre = best.vector;
         for [x, y] in ring {
             let vector = add(centre, [(x * step) << level, (y * step) << level]);
+            if vector != centre && allowed.clamp(vector) != vector {
+                continue;
+            }
             let patch = (scene.reference).sample(origin, [vector[0] >> level, vector[1] >> level]);
-            let distortion = distortion(scene.blocks.layer.metric, &source, &patch);
-            let total = distortion + vector_cost(&scene.blocks.layer.cost, vector, start.predictor);
-            if total < best.0 {
-                best = (total, vector, distortion);
+            let distortion = distortion(layer.metric, &source, &patch);
+            let total = distortion + vector_cost(&layer.cost, vector, start.predictor);
+            if total < best.total {
+                best = Refined {
+                    vector,
+                    distortion,
+                    total,
+                };
             }
         }
     }
-    let (_, [x, y], distortion) = best;
-    (MotionVector::new(x as i16, y as i16), distortion)
+    best
 }

@@ -7,19 +7,19 @@ use mvflow_core::search::{
     SearchRequest, SearchSettings,
 };
 use mvflow_core::{Plane, Result, Size};
-use mvflow_cpu::search::{self as twin, Guide};
+use mvflow_cpu::search::{self as twin, Predictors};
 
-use super::plan::{Guidance, SearchPlan};
+use super::plan::{PredictorSource, SearchPlan};
 use crate::device::Recorder;
 use crate::engine::{Batch, CpuFrame, Download, GpuFrame, Job, Needs, Readback, Window};
 
-type Predictors<'a> = Option<&'a [MotionVector]>;
+type GivenVectors<'a> = Option<&'a [MotionVector]>;
 
 pub(super) struct SearchJob {
     size: Size,
     settings: SearchSettings,
     direction: Direction,
-    guidance: Guidance,
+    predictor_source: PredictorSource,
     /// For a temporal search on the CPU, each direction's vectors from the pair before.
     latest: [Option<Vec<MotionVector>>; 2],
     vme: Option<Arc<dyn BlockSearch>>,
@@ -31,7 +31,7 @@ impl SearchJob {
     pub(super) fn for_pair(
         size: Size,
         settings: &SearchSettings,
-        predictors: Predictors<'_>,
+        predictors: GivenVectors<'_>,
     ) -> Result<Self> {
         settings.validate()?;
         predictors.map_or(Ok(()), |all| settings.validate_predictors(size, all))?;
@@ -39,10 +39,18 @@ impl SearchJob {
             size,
             settings: settings.clone(),
             direction: Direction::Forward,
-            guidance: predictors.map_or(Guidance::None, |_| Guidance::Predictors),
+            predictor_source: predictors.map_or(PredictorSource::None, |_| PredictorSource::Caller),
             latest: [None, None],
             vme: None,
             is_stream: false,
+        })
+    }
+
+    /// Finds the blocks of each of two frames in the other.
+    pub(super) fn both_ways(size: Size, settings: &SearchSettings) -> Result<Self> {
+        Ok(Self {
+            direction: Direction::Both,
+            ..Self::for_pair(size, settings, None)?
         })
     }
 
@@ -52,10 +60,10 @@ impl SearchJob {
         let cells = size.cells(settings.search.cell().side()).area();
         Ok(Self {
             direction: settings.direction,
-            guidance: if settings.temporal {
-                Guidance::Temporal
+            predictor_source: if settings.temporal {
+                PredictorSource::Temporal
             } else {
-                Guidance::None
+                PredictorSource::None
             },
             latest: [(); 2].map(|()| settings.temporal.then(|| vec![MotionVector::ZERO; cells])),
             is_stream: true,
@@ -91,17 +99,17 @@ impl SearchJob {
     fn on_cpu(
         &mut self,
         [source, reference]: [&CpuFrame<'_>; 2],
-        predictors: Predictors<'_>,
+        predictors: GivenVectors<'_>,
     ) -> Vec<BlockField> {
         let (size, settings) = (self.size, &self.settings);
-        let mut guides = (self.latest.each_ref())
-            .map(|vectors| Some(Guide::temporal(vectors.as_ref()?, size, settings)));
+        let mut starts = (self.latest.each_ref())
+            .map(|vectors| Some(Predictors::temporal(vectors.as_ref()?, size, settings)));
         if let Some(vectors) = predictors {
-            guides[0] = Some(Guide::predictors(vectors, size, settings));
+            starts[0] = Some(Predictors::given(vectors, size, settings));
         }
         let fields = match self.direction {
-            Direction::Both => twin::search_both_ways(source, reference, settings, guides).into(),
-            _ => vec![twin::search(source, reference, settings, guides[0])],
+            Direction::Both => twin::search_both_ways(source, reference, settings, starts).into(),
+            _ => vec![twin::search(source, reference, settings, starts[0])],
         };
         for (vectors, field) in self.latest.iter_mut().flatten().zip(&fields) {
             vectors.copy_from_slice(field.vectors());
@@ -113,7 +121,7 @@ impl SearchJob {
         &self,
         vme: &dyn BlockSearch,
         pair: [&CpuFrame<'_>; 2],
-        predictors: Predictors<'_>,
+        predictors: GivenVectors<'_>,
     ) -> Result<Vec<BlockField>> {
         let [first, second] = pair.map(|frame| frame.level(0));
         let search = |&(source, reference): &(Plane<'_>, Plane<'_>)| {
@@ -129,10 +137,10 @@ impl SearchJob {
 
 impl Job for SearchJob {
     const NAME: &'static str = "block search";
-    type Input<'a> = Predictors<'a>;
+    type Input<'a> = GivenVectors<'a>;
     type Output = FrameBlocks;
     type Plan = SearchPlan;
-    type Key = (Size, SearchSettings, Guidance, Direction);
+    type Key = (Size, SearchSettings, PredictorSource, Direction);
     /// The frame's number, and the result of each direction.
     type Pending = (u64, Vec<Download<u32>>);
 
@@ -143,7 +151,7 @@ impl Job for SearchJob {
     fn twin(
         &mut self,
         frames: &Window<'_, CpuFrame<'_>>,
-        predictors: Predictors<'_>,
+        predictors: GivenVectors<'_>,
     ) -> Result<FrameBlocks> {
         let fields = match (self.pair(frames), &self.vme) {
             (None, _) => Vec::new(),
@@ -157,7 +165,7 @@ impl Job for SearchJob {
         (
             self.size,
             self.settings.clone(),
-            self.guidance,
+            self.predictor_source,
             self.direction,
         )
     }
@@ -167,7 +175,7 @@ impl Job for SearchJob {
             recorder,
             self.size,
             &self.settings,
-            self.guidance,
+            self.predictor_source,
             self.directions(),
         )
     }
@@ -181,7 +189,7 @@ impl Job for SearchJob {
         plan: &mut SearchPlan,
         batch: &mut Batch<'_>,
         frames: &Window<'_, GpuFrame>,
-        predictors: Predictors<'_>,
+        predictors: GivenVectors<'_>,
     ) -> Result<Self::Pending> {
         let Some([source, reference]) = self.pair(frames) else {
             return Ok((frames.number(), Vec::new()));

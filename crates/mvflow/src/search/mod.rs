@@ -2,6 +2,7 @@
 
 mod compensate;
 mod job;
+mod measure;
 mod plan;
 
 use mvflow_core::{DeviceInfo, PlaneBuf, Result, Size};
@@ -11,12 +12,14 @@ pub use mvflow_core::search::{
     Direction, FrameBlocks, Metric, MotionVector, Partitions, SearchMethod, SearchRequest,
     SearchSettings, SearchWindow, Shape, Subpel, VectorCost,
 };
-pub use plan::{CompensationPlan, SearchPlan};
+pub(crate) use plan::{Compensation, Passes, Refinement, fill_table, packed};
+pub use plan::{CompensationPlan, MeasurePlan, SearchPlan};
 
 use crate::context::Context;
 use crate::engine::{IntoFrame, Source, Stream};
 use compensate::CompensationJob;
 use job::SearchJob;
+use measure::MeasureJob;
 
 impl Context {
     /// Cuts `source` into blocks, and finds where each one is in `reference`.
@@ -54,6 +57,55 @@ impl Context {
         settings: &SearchSettings,
     ) -> Result<BlockField> {
         self.search_frames(source, reference, Some(predictors), settings)
+    }
+
+    /// Finds the blocks of `first` in `second`, and those of `second` in `first`, in that order.
+    ///
+    /// The fields are those of two [`search_blocks`](Self::search_blocks) calls, but each frame is
+    /// uploaded and reduced once, and a GPU gets one submission.
+    pub fn search_blocks_both_ways<'a, 'b>(
+        &self,
+        first: impl IntoFrame<'a>,
+        second: impl IntoFrame<'b>,
+        settings: &SearchSettings,
+    ) -> Result<[BlockField; 2]> {
+        let frames = Source::pair(first, second)?;
+        let job = SearchJob::both_ways(frames[0].size(), settings)?;
+        let found = self.engine().call(job, frames, None)?;
+        Ok(
+            [found.forward, found.backward]
+                .map(|field| field.expect("two frames give both fields")),
+        )
+    }
+
+    /// Finds what your own `vectors` cost, without searching: skip or merge candidates, say.
+    ///
+    /// There is one vector, and if any one predictor, for each block of
+    /// [`SearchSettings::predictor_grid`], row after row. Predictors default to zero, and neither is
+    /// shortened. Of `settings`, the block size, metric, cost and `half_size` count, and partitions
+    /// must be off. The field has [`costs`](BlockField::costs).
+    ///
+    /// ```
+    /// # use mvflow::*;
+    /// # let context = Context::new(Backend::Auto)?;
+    /// let [dark, light] = [10, 13].map(|grey| PlaneBuf::from_fn(Size::new(8, 8), |_, _| grey));
+    /// let settings = SearchSettings::default();
+    /// let field = context.measure_vectors(&dark?, &light?, &[MotionVector::ZERO], None, &settings)?;
+    /// // A SAD of 3 for each pixel, and two bits at a lambda of 2.
+    /// assert_eq!(field.costs(), Some(&[3 * 64 + 2 * 2][..]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn measure_vectors<'a, 'b>(
+        &self,
+        source: impl IntoFrame<'a>,
+        reference: impl IntoFrame<'b>,
+        vectors: &[MotionVector],
+        predictors: Option<&[MotionVector]>,
+        settings: &SearchSettings,
+    ) -> Result<BlockField> {
+        let frames = Source::pair(source, reference)?;
+        let job = MeasureJob::new(frames[0].size(), settings, vectors, predictors)?;
+        self.engine().call(job, frames, ())
     }
 
     fn search_frames<'a, 'b>(

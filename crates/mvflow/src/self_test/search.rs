@@ -17,15 +17,20 @@ pub(super) fn check(checks: &mut Checks) -> Result<()> {
         Ok(on.compensate(a, &field)?.into_pixels())
     });
 
-    let mut lookahead = SearchSettings::prediction();
-    (lookahead.block, lookahead.half_size, lookahead.metric) = (BlockSize::B16, true, Metric::Haar);
+    let mut halved = SearchSettings::prediction();
+    (halved.block, halved.half_size, halved.metric) = (BlockSize::B16, true, Metric::Haar);
     let mut partitions = SearchSettings::portable();
     partitions.partitions = Some(Partitions::default());
+    let [mut large_window, mut large] = [SearchSettings::portable(), SearchSettings::prediction()];
+    (large_window.block, large_window.max_overhang) = (BlockSize::B32, Some(2));
+    (large.block, large.report_costs) = (BlockSize::B64, true);
     for (name, settings) in [
         ("exhaustive search", SearchSettings::portable()),
         ("partitions", partitions),
         ("diamond search", SearchSettings::prediction()),
-        ("half-size Haar search", lookahead),
+        ("half-size Haar search", halved),
+        ("exhaustive search of large blocks", large_window),
+        ("diamond search of large blocks", large),
         ("true motion", SearchSettings::motion()),
     ] {
         checks.compare(name, |on, a, b| on.search_blocks(a, b, &settings));

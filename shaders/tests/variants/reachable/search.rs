@@ -1,12 +1,11 @@
 //! The variants of diamond and exhaustive search, by the passes that settings schedule.
 
 use mvflow_core::Size;
-use mvflow_core::search::schedule::{Kernel, Pass, QUADRANT_WINDOW, passes};
+use mvflow_core::search::schedule::{Finish, passes};
 use mvflow_core::search::{
     BlockSize, Metric, Partitions, SearchMethod, SearchSettings, SearchWindow, Subpel,
 };
-use mvflow_shaders::Shader;
-use mvflow_shaders::search::{self as shaders, SMALL_WINDOW};
+use mvflow_shaders::search::{for_finish, for_pass};
 
 use super::assert_listed;
 
@@ -29,38 +28,17 @@ pub fn modes_of(preset: SearchSettings) -> Vec<SearchSettings> {
         }
     }
     let mut modes = vec![preset];
-    let blocks = [BlockSize::B4, BlockSize::B8, BlockSize::B16];
+    let blocks = [4, 8, 16, 32, 64].map(|side| BlockSize::with_side(side).unwrap());
     vary(&mut modes, &blocks, |mode, block| mode.block = block);
     let steps = [Subpel::Integer, Subpel::Half, Subpel::Quarter];
     vary(&mut modes, &steps, |mode, subpel| mode.subpel = subpel);
-    let metrics = [Metric::Sad, Metric::Haar];
+    let metrics = [Metric::Sad, Metric::Haar, Metric::Satd];
     vary(&mut modes, &metrics, |mode, metric| mode.metric = metric);
     vary(&mut modes, &[false, true], |mode, on| mode.half_size = on);
     let shapes = [None, Some(Partitions::default())];
     vary(&mut modes, &shapes, |mode, shapes| mode.partitions = shapes);
     modes.retain(|mode| mode.validate().is_ok());
     modes
-}
-
-fn shader_metric(metric: Metric) -> shaders::Metric {
-    match metric {
-        Metric::Sad => shaders::Metric::Sad,
-        Metric::Haar => shaders::Metric::Haar,
-        other => panic!("{other:?} has no shader"),
-    }
-}
-
-fn shader_of(Pass { kernel, layer, .. }: Pass) -> Shader {
-    let metric = shader_metric(layer.metric);
-    let is_small =
-        |window: SearchWindow| window.x().count().max(window.y().count()) <= SMALL_WINDOW as usize;
-    match kernel {
-        Kernel::Diamond { .. } => shaders::diamond(metric, layer.side),
-        Kernel::Exhaustive(window) => shaders::exhaustive(metric, layer.side, is_small(window)),
-        Kernel::Partition(_, window) => {
-            shaders::partition(metric, is_small(window.unwrap_or(QUADRANT_WINDOW)))
-        }
-    }
 }
 
 #[test]
@@ -75,10 +53,11 @@ fn every_valid_search_has_its_variants() {
         let mut preset = SearchSettings::default();
         preset.method = method;
         for mode in modes_of(preset) {
-            let scheduled = FRAMES.into_iter().flat_map(|frame| passes(frame, &mode));
-            reached.extend(scheduled.map(shader_of));
-            let metric = shader_metric(mode.metric);
-            reached.push(shaders::refine(metric, mode.subpel.step()));
+            for frame in FRAMES {
+                let scheduled = passes(frame, &mode);
+                reached.extend(scheduled.iter().map(|pass| for_pass(pass, frame).0));
+                reached.push(for_finish(&Finish::of(&mode), frame).0);
+            }
         }
     }
     assert_listed(reached);

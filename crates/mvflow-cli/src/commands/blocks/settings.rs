@@ -17,13 +17,19 @@ const BLOCKS: &[(&str, BlockSize)] = &[
     ("4", BlockSize::B4),
     ("8", BlockSize::B8),
     ("16", BlockSize::B16),
+    ("32", BlockSize::B32),
+    ("64", BlockSize::B64),
 ];
 const SUBPELS: &[(&str, Subpel)] = &[
     ("integer", Subpel::Integer),
     ("half", Subpel::Half),
     ("quarter", Subpel::Quarter),
 ];
-const METRICS: &[(&str, Metric)] = &[("sad", Metric::Sad), ("haar", Metric::Haar)];
+const METRICS: &[(&str, Metric)] = &[
+    ("sad", Metric::Sad),
+    ("haar", Metric::Haar),
+    ("satd", Metric::Satd),
+];
 const PRECISIONS: &[(&str, CostPrecision)] = &[
     ("quarter", CostPrecision::Quarter),
     ("half", CostPrecision::Half),
@@ -78,6 +84,9 @@ pub struct SearchArgs {
     /// Search half-size frames, as an encoder's lookahead does
     #[arg(long)]
     half_size: bool,
+    /// Let a block leave the frame by at most this many pixels [default: no limit]
+    #[arg(long, value_name = "PX")]
+    max_overhang: Option<u32>,
 
     /// Split each 16x16 macroblock into the shapes that suit it
     #[arg(long, help_heading = "Partitions")]
@@ -121,6 +130,7 @@ impl SearchArgs {
         set(&mut settings.metric, self.metric);
         set(&mut settings.cost, self.cost());
         settings.half_size |= self.half_size;
+        settings.max_overhang = self.max_overhang;
         if self.partitions {
             settings.partitions = Some(self.partitions()?);
         }
@@ -136,6 +146,7 @@ impl SearchArgs {
                     ("--search", self.search.is_some()),
                     range,
                     ("--partitions", self.partitions),
+                    ("--max-overhang", self.max_overhang.is_some()),
                     ("--lambda", self.lambda.is_some()),
                     ("--cost-table", self.cost_table.is_some()),
                 ];

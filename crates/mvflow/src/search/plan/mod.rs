@@ -1,41 +1,37 @@
 //! Recording block search and motion compensation.
 
 mod compensate;
+mod finish;
+mod measure;
 mod params;
 mod passes;
 
-use mvflow_core::search::schedule::Layer;
-use mvflow_core::search::{BlockField, SearchMethod, SearchSettings, Shape, Subpel};
-use mvflow_core::{Error, Result, Size};
-use mvflow_shaders::search::{self as shaders, FieldLayout, GROUP_TILES, SearchParams};
+use mvflow_core::search::schedule::{self, Finish};
+use mvflow_core::search::{BlockField, SearchMethod, SearchSettings, Subpel};
+use mvflow_core::{Result, Size};
+use mvflow_shaders::search::{EXTRA_CONFIDENCES, EXTRA_NONE, EXTRA_SHAPES, FieldLayout};
 
+pub(crate) use compensate::Compensation;
 pub use compensate::CompensationPlan;
-pub(crate) use params::Guidance;
+pub(crate) use finish::Refinement;
+pub use measure::MeasurePlan;
+pub(crate) use params::{PredictorSource, fill_table, packed};
+pub(crate) use passes::Passes;
 
-use crate::device::{Commands, Kernel, Pyramid, Recorder};
+use crate::device::{Commands, Pyramid, Recorder};
 use crate::engine::{Batch, Download};
 use crate::motion::MotionPlan;
-use params::{Shelf, layer_params, metric_of};
-use passes::Passes;
+use finish::ResultFormat;
 
 /// What finds the vectors, before they are refined or only measured.
 #[derive(Debug)]
-enum Finder {
+enum Method {
     Passes(Passes),
     /// It finds both directions at once, down to their fractions.
     Motion(MotionPlan),
 }
 
-/// The end of the search in one direction.
-#[derive(Debug)]
-struct Outlet {
-    refine: Kernel,
-    results: wgpu::Buffer,
-}
-
 /// Block search between frames of one size.
-///
-/// For both directions, record two plans on the same two pyramids.
 ///
 /// ```no_run
 /// # use mvflow::{gpu::*, *};
@@ -53,23 +49,29 @@ struct Outlet {
 #[derive(Debug)]
 pub struct SearchPlan {
     size: Size,
-    settings: SearchSettings,
-    guidance: Guidance,
+    predictor_source: PredictorSource,
     predictors: Option<wgpu::Buffer>,
-    finder: Finder,
-    /// For the source's blocks in the reference, then in some streams the reverse.
-    outlets: Vec<Outlet>,
+    method: Method,
+    format: ResultFormat,
+    /// The last step and its results: for the source's blocks in the reference, then perhaps the reverse.
+    directions: Vec<(Refinement, wgpu::Buffer)>,
 }
 
 impl SearchPlan {
     /// Compiles what `settings` need, and allocates for frames of `size`.
     pub fn new(recorder: &Recorder, size: Size, settings: &SearchSettings) -> Result<Self> {
-        Self::create(recorder, size, settings, Guidance::None, 1)
+        Self::create(recorder, size, settings, PredictorSource::None, 1)
     }
 
     /// The same, for a search that starts from the caller's [`predictors`](Self::predictors).
     pub fn guided(recorder: &Recorder, size: Size, settings: &SearchSettings) -> Result<Self> {
-        Self::create(recorder, size, settings, Guidance::Predictors, 1)
+        Self::create(recorder, size, settings, PredictorSource::Caller, 1)
+    }
+
+    /// The same as [`new`](Self::new), for a search that also finds the reference's blocks in the
+    /// source: see [`reverse_results`](Self::reverse_results).
+    pub fn both_ways(recorder: &Recorder, size: Size, settings: &SearchSettings) -> Result<Self> {
+        Self::create(recorder, size, settings, PredictorSource::None, 2)
     }
 
     /// With 2 `directions` it also finds the reference's blocks in the source.
@@ -77,24 +79,39 @@ impl SearchPlan {
         recorder: &Recorder,
         size: Size,
         settings: &SearchSettings,
-        guidance: Guidance,
+        predictor_source: PredictorSource,
         directions: usize,
     ) -> Result<Self> {
         size.validate_frame()?;
         settings.validate()?;
-        let finder = if settings.method == SearchMethod::Motion {
-            Finder::Motion(MotionPlan::new(
+        let mut finish = Finish::of(settings);
+        let (method, extra) = if settings.method == SearchMethod::Motion {
+            finish.subpel = Subpel::Integer;
+            let motion = MotionPlan::new(
                 recorder,
                 size,
                 settings,
-                guidance != Guidance::None,
-            )?)
+                predictor_source != PredictorSource::None,
+            )?;
+            (Method::Motion(motion), EXTRA_CONFIDENCES)
         } else {
-            Finder::Passes(Passes::new(recorder, size, settings, guidance)?)
+            let passes = schedule::passes(size, settings);
+            let passes = Passes::new(
+                recorder,
+                size,
+                &passes,
+                predictor_source.layout(size, settings),
+            )?;
+            let extra = settings.partitions.map_or(EXTRA_NONE, |_| EXTRA_SHAPES);
+            (Method::Passes(passes), extra)
         };
-        let outlets = (0..directions)
-            .map(|direction| Outlet::new(recorder, size, settings, &finder, direction as u32));
-        let predictors = (guidance == Guidance::Predictors).then(|| {
+        let format = ResultFormat::new(size, settings.cell(), extra, &finish);
+        let directions = (0..directions as u32).map(|direction| {
+            let layouts = [method.found(direction, format.layout()), format.layout()];
+            let refinement = Refinement::new(recorder, size, &finish, layouts, extra)?;
+            Ok((refinement, recorder.buffer("blocks", format.bytes())?))
+        });
+        let predictors = (predictor_source == PredictorSource::Caller).then(|| {
             recorder.buffer(
                 "predictors",
                 4 * settings.predictor_grid(size).area() as u64,
@@ -102,25 +119,25 @@ impl SearchPlan {
         });
         Ok(Self {
             size,
-            settings: settings.clone(),
-            guidance,
+            predictor_source,
             predictors: predictors.transpose()?,
-            outlets: outlets.collect::<Result<_>>()?,
-            finder,
+            directions: directions.collect::<Result<_>>()?,
+            method,
+            format,
         })
     }
 
     /// The reductions that its pyramids must have.
     pub fn reductions(&self) -> u32 {
-        match &self.finder {
-            Finder::Passes(passes) => passes.reductions,
-            Finder::Motion(motion) => motion.reductions(),
+        match &self.method {
+            Method::Passes(passes) => passes.reductions,
+            Method::Motion(motion) => motion.reductions(),
         }
     }
 
     /// Columns and rows of cells in the [`results`](Self::results), as in [`BlockField::grid`].
     pub fn grid(&self) -> Size {
-        self.size.cells(self.settings.cell().side())
+        self.format.grid()
     }
 
     /// A [`guided`](Self::guided) plan's predictors: one packed vector for each block of
@@ -137,9 +154,17 @@ impl SearchPlan {
     /// |---|---|
     /// | 0 to n | Vectors in quarter pixels: x as an `i16` in the low half, y in the high half |
     /// | n to 2n | Distortions |
-    /// | 2n to 3n | With partitions, [`Shape`] numbers; with the motion method, confidences from 0 to 255 |
+    /// | 2n to 3n | With partitions, [`Shape`](crate::Shape) numbers; with the motion method, confidences from 0 to 255 |
+    /// | The next n | With [`report_costs`](SearchSettings::report_costs), total costs |
+    /// | The n after those | With it, the packed predictors that they were measured from |
     pub fn results(&self) -> &wgpu::Buffer {
-        &self.outlets[0].results
+        &self.directions[0].1
+    }
+
+    /// The same for the reference's blocks in the source, if the plan searches
+    /// [`both_ways`](Self::both_ways).
+    pub fn reverse_results(&self) -> Option<&wgpu::Buffer> {
+        self.directions.get(1).map(|(_, results)| results)
     }
 
     /// Records the search for the blocks of `source` in `reference`.
@@ -160,124 +185,53 @@ impl SearchPlan {
         source: &Pyramid,
         reference: &Pyramid,
     ) -> Result<()> {
-        let layer = Layer::of_result(&self.settings);
-        let grid = self.grid();
-        let groups = [
-            (grid.width * layer.side).div_ceil(4 * GROUP_TILES),
-            (grid.height * layer.side).div_ceil(16),
-        ];
         let pairs = [[source, reference], [reference, source]];
-        for (direction, (outlet, pair)) in self.outlets.iter().zip(pairs).enumerate() {
-            let temporal = (self.guidance == Guidance::Temporal).then_some(&outlet.results);
-            let guide = temporal.or(self.predictors());
-            let found = match &self.finder {
-                Finder::Passes(passes) => {
-                    passes.encode(commands, pair, guide)?;
+        for (direction, (refinement, results)) in self.directions.iter().enumerate() {
+            let pair = pairs[direction];
+            let temporal = (self.predictor_source == PredictorSource::Temporal).then_some(results);
+            let predictors = temporal.or(self.predictors());
+            let found = match &self.method {
+                Method::Passes(passes) => {
+                    passes.encode(commands, pair, predictors)?;
                     &passes.fields
                 }
-                Finder::Motion(motion) => {
+                Method::Motion(motion) => {
                     if direction == 0 {
-                        motion.encode(commands, pair, guide)?;
+                        motion.encode(commands, pair, predictors)?;
                     }
                     motion.buffer()
                 }
             };
-            let [source, reference] = pair.map(Pyramid::buffer);
-            commands.dispatch(
-                &outlet.refine,
-                &[reference, source, found, &outlet.results],
-                groups,
-            )?;
+            refinement.encode(commands, pair, [found, results])?;
         }
         Ok(())
     }
 
     /// Asks for the result of each direction.
     pub(crate) fn download(&self, batch: &mut Batch<'_>) -> Vec<Download<u32>> {
-        let bytes = result_bytes(self.size, &self.settings);
-        (self
-            .outlets
-            .iter()
-            .map(|outlet| batch.download(&outlet.results, 0..bytes)))
-        .collect()
+        (self.directions.iter())
+            .map(|(_, results)| batch.download(results, 0..self.format.bytes()))
+            .collect()
     }
 
     /// Reads the result of one direction.
     pub(crate) fn decode(&self, words: &[u32]) -> Result<BlockField> {
-        let cells = self.grid().area();
-        let (vectors, rest) = words.split_at(cells);
-        let (distortions, extras) = rest.split_at(cells);
-        let vectors = bytemuck::cast_slice(vectors).to_vec();
-        let field = BlockField::new(
-            self.size,
-            self.settings.cell(),
-            vectors,
-            distortions.to_vec(),
-        )?;
-        if self.settings.partitions.is_some() {
-            let shapes = extras
-                .iter()
-                .map(|&number| Shape::ALL.get(number as usize).copied());
-            let unknown = || Error::Device("the search wrote an unknown shape".to_owned());
-            field.with_shapes(shapes.collect::<Option<_>>().ok_or_else(unknown)?)
-        } else if self.settings.method == SearchMethod::Motion {
-            field.with_confidences(extras.iter().map(|&confidence| confidence as u8).collect())
-        } else {
-            Ok(field)
+        self.format.decode(words)
+    }
+}
+
+impl Method {
+    /// Where the vectors of one direction are found, on the grid of `output`.
+    fn found(&self, direction: u32, output: FieldLayout) -> FieldLayout {
+        match self {
+            Self::Passes(passes) => passes.last,
+            Self::Motion(motion) => FieldLayout {
+                vectors: motion.vectors_at(direction),
+                // This method has no vector cost, so any list serves as its predictors.
+                second: motion.vectors_at(direction),
+                third: motion.confidences_at(direction),
+                ..output
+            },
         }
     }
-}
-
-impl Outlet {
-    fn new(
-        recorder: &Recorder,
-        size: Size,
-        settings: &SearchSettings,
-        finder: &Finder,
-        direction: u32,
-    ) -> Result<Self> {
-        let layer = Layer::of_result(settings);
-        let output = Shelf::default().place(layer.grid(size), layer.span(), lists(settings));
-        let (input, extra, subpel) = match finder {
-            Finder::Passes(passes) => {
-                let extra = settings
-                    .partitions
-                    .map_or(shaders::EXTRA_NONE, |_| shaders::EXTRA_SHAPES);
-                (passes.last, extra, settings.subpel)
-            }
-            Finder::Motion(motion) => {
-                let (vectors, third) = (
-                    motion.vectors_at(direction),
-                    motion.confidences_at(direction),
-                );
-                // This method has no vector cost, so any list serves as its predictors.
-                let input = FieldLayout {
-                    vectors,
-                    second: vectors,
-                    third,
-                    ..output
-                };
-                (input, shaders::EXTRA_CONFIDENCES, Subpel::Integer)
-            }
-        };
-        let params = SearchParams {
-            input,
-            output,
-            extra,
-            ..layer_params(size, &layer)
-        };
-        Ok(Self {
-            refine: recorder.kernel(shaders::refine(metric_of(&layer), subpel.step()), &params)?,
-            results: recorder.buffer("blocks", result_bytes(size, settings))?,
-        })
-    }
-}
-
-/// How many lists a result has.
-fn lists(settings: &SearchSettings) -> u32 {
-    2 + u32::from(settings.partitions.is_some() || settings.method == SearchMethod::Motion)
-}
-
-fn result_bytes(size: Size, settings: &SearchSettings) -> u64 {
-    4 * u64::from(lists(settings)) * size.cells(settings.cell().side()).area() as u64
 }

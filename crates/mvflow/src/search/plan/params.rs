@@ -1,47 +1,62 @@
 //! A search's settings and buffers, as its shaders see them.
 
 use mvflow_core::Size;
+use mvflow_core::search::pattern::ROUNDS;
 use mvflow_core::search::schedule::{Kernel, Layer, MAX_PREDICTOR, Pass, QUADRANT_WINDOW};
-use mvflow_core::search::{Metric, SearchSettings, SearchWindow, Shape, VectorCost};
+use mvflow_core::search::{Metric, MotionVector, SearchSettings, SearchWindow, Shape, VectorCost};
 use mvflow_shaders::search::{self as shaders, FORBIDDEN, FieldLayout, SearchParams};
 
 use crate::device::level_layout;
 
 /// Which vectors from outside a search it starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Guidance {
+pub(crate) enum PredictorSource {
     None,
     /// The caller's predictors.
-    Predictors,
+    Caller,
     /// Its own last result, which at first is zero.
     Temporal,
 }
 
-impl Guidance {
-    pub(super) fn role(self) -> u32 {
-        match self {
-            Self::None => shaders::GUIDE_NONE,
-            Self::Predictors => shaders::GUIDE_PREDICTS,
-            Self::Temporal => shaders::GUIDE_SUGGESTS,
-        }
-    }
-
-    pub(super) fn layout(self, size: Size, settings: &SearchSettings) -> FieldLayout {
-        let span = match self {
-            Self::Predictors => settings.predictor_block().side(),
-            Self::None | Self::Temporal => settings.cell().side(),
+impl PredictorSource {
+    /// Where these vectors lie in their buffer, and which of the shaders' roles they have.
+    pub(super) fn layout(
+        self,
+        size: Size,
+        settings: &SearchSettings,
+    ) -> Option<(FieldLayout, u32)> {
+        let (role, block) = match self {
+            Self::None => return None,
+            Self::Caller => (shaders::PREDICTORS_SET_COSTS, settings.predictor_block()),
+            Self::Temporal => (shaders::PREDICTORS_ARE_CANDIDATES, settings.cell()),
         };
-        Shelf::default().place(size.cells(span), span, 1)
+        let span = block.side();
+        Some((
+            FieldAllocator::default().place(size.cells(span), span, 1),
+            role,
+        ))
+    }
+}
+
+/// Two small numbers in one word, as the shaders' `unpack_vector` reads them.
+pub(crate) fn packed([x, y]: [i32; 2]) -> u32 {
+    bytemuck::cast(MotionVector::new(x as i16, y as i16))
+}
+
+/// Fills the start of a table in a shader's parameters.
+pub(crate) fn fill_table(table: &mut [[u32; 4]], values: impl IntoIterator<Item = u32>) {
+    for (entry, value) in table.as_flattened_mut().iter_mut().zip(values) {
+        *entry = value;
     }
 }
 
 /// Places fields one after another in a buffer.
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct FieldAllocator {
     words: u32,
 }
 
-impl Shelf {
+impl FieldAllocator {
     /// Room for `lists` lists, on a grid whose cells are `span` full-size pixels wide.
     pub(super) fn place(&mut self, grid: Size, span: u32, lists: u32) -> FieldLayout {
         let (start, cells) = (self.words, grid.area() as u32);
@@ -73,14 +88,6 @@ impl Shelf {
     }
 }
 
-pub(super) fn metric_of(layer: &Layer) -> shaders::Metric {
-    if layer.metric == Metric::Sad {
-        shaders::Metric::Sad
-    } else {
-        shaders::Metric::Haar
-    }
-}
-
 /// The parameters that follow from the layer alone.
 pub(super) fn layer_params(size: Size, layer: &Layer) -> SearchParams {
     let mut params = SearchParams {
@@ -88,8 +95,14 @@ pub(super) fn layer_params(size: Size, layer: &Layer) -> SearchParams {
         level: layer.level,
         side: layer.side,
         reach: MAX_PREDICTOR as u32 >> layer.level,
+        inner_size: [size.width, size.height].map(|side| (side >> layer.level) as i32),
+        overhang: layer.overhang() as i32,
+        is_satd: (layer.metric == Metric::Satd).into(),
         ..SearchParams::default()
     };
+    let tiles = |size: Size| packed([size.width, size.height].map(|side| side as i32 / 4));
+    let shapes = Shape::ALL.iter().map(|shape| tiles(shape.size()));
+    fill_table(&mut params.shape_tiles, shapes);
     if let VectorCost::Lambda(lambda) = layer.cost {
         params.lambda = lambda;
     }
@@ -110,18 +123,18 @@ pub(super) fn pass_params(size: Size, pass: &Pass) -> SearchParams {
     };
     let mut params = layer_params(size, &pass.layer);
     match pass.kernel {
-        Kernel::Diamond { steps } => params.steps = steps,
+        Kernel::Diamond { poor_total } => {
+            params.poor_total = poor_total;
+            fill_table(
+                &mut params.patterns,
+                ROUNDS.into_iter().flatten().map(packed),
+            );
+        }
         Kernel::Exhaustive(window) => params.window = corners(window),
         Kernel::Partition(partitions, window) => {
             params.window = corners(window.unwrap_or(QUADRANT_WINDOW));
-            for (penalty, &shape) in params
-                .penalties
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(Shape::ALL)
-            {
-                *penalty = partitions.penalty(shape).unwrap_or(FORBIDDEN);
-            }
+            let penalty = |&shape| partitions.penalty(shape).unwrap_or(FORBIDDEN);
+            fill_table(&mut params.penalties, Shape::ALL.iter().map(penalty));
         }
     }
     params

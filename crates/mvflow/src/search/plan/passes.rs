@@ -1,84 +1,126 @@
 //! The whole-pixel passes of a diamond or exhaustive search.
 
-use mvflow_core::search::SearchSettings;
-use mvflow_core::search::schedule::{self, Pass};
-use mvflow_core::{Result, Size};
-use mvflow_shaders::search::{self as shaders, DIAMOND_BLOCKS, FieldLayout, SearchParams};
+use std::time::Duration;
 
-use super::params::{Guidance, Shelf, metric_of, pass_params};
+use mvflow_core::search::pattern::{ROUND_COUNT, SEEDS};
+use mvflow_core::search::schedule::{self, Pass, QUADRANT_WINDOW};
+use mvflow_core::search::{Metric, SearchWindow};
+use mvflow_core::{Result, Size};
+use mvflow_shaders::search::{self as shaders, FieldLayout, SearchParams};
+
+use super::params::{FieldAllocator, pass_params};
 use crate::device::{Commands, Kernel, Pyramid, Recorder};
 
+/// What the SAD of one 4x4 tile at one offset adds to a dispatch that fills an H200.
+const TILE_PICOSECONDS: u64 = 2;
+/// How many times as long a tile takes with the Haar or SATD metric.
+const TRANSFORM_FACTOR: u64 = 6;
+
 #[derive(Debug)]
-pub(super) struct Passes {
+pub(crate) struct Passes {
     /// Each kernel, and the workgroups that cover the frame.
     dispatches: Vec<(Kernel, [u32; 2])>,
-    pub(super) reductions: u32,
+    pub(crate) reductions: u32,
     /// What every pass finds.
-    pub(super) fields: wgpu::Buffer,
+    pub(crate) fields: wgpu::Buffer,
     /// Where the last pass's field lies in it.
-    pub(super) last: FieldLayout,
+    pub(crate) last: FieldLayout,
 }
 
 impl Passes {
-    pub(super) fn new(
+    /// `predictors` are the layout and the role of those that the search is given, if any.
+    pub(crate) fn new(
         recorder: &Recorder,
         size: Size,
-        settings: &SearchSettings,
-        guidance: Guidance,
+        passes: &[Pass],
+        predictors: Option<(FieldLayout, u32)>,
     ) -> Result<Self> {
-        let passes = schedule::passes(size, settings);
-        let (mut shelf, mut last) = (Shelf::default(), FieldLayout::default());
+        let (mut allocator, mut last) = (FieldAllocator::default(), FieldLayout::default());
         let mut dispatches = Vec::new();
-        for pass in &passes {
+        for pass in passes {
             let mut params = pass_params(size, pass);
-            (params.input, params.output) = (last, shelf.place_pass(size, pass));
-            if pass.guided {
-                (params.guide, params.guide_role) =
-                    (guidance.layout(size, settings), guidance.role());
+            (params.input, params.output) = (last, allocator.place_pass(size, pass));
+            if let Some(predictors) = predictors.filter(|_| pass.takes_predictors) {
+                (params.predictors, params.predictor_role) = predictors;
             }
-            dispatches.push(dispatch(recorder, size, pass, &params)?);
+            let (shader, groups) = shaders::for_pass(pass, size);
+            let blocks_per_group = pass.layer.grid(size).width.div_ceil(groups[0]);
+            let group_time = blocks_time(pass, blocks_per_group);
+            let slice = |first_row| SearchParams {
+                first_row,
+                ..params
+            };
+            dispatches.push((
+                recorder.sliced_kernel(shader, groups, group_time, slice)?,
+                groups,
+            ));
             last = params.output;
         }
         Ok(Self {
             dispatches,
             reductions: passes[0].layer.level,
-            fields: recorder.buffer("search passes", shelf.bytes())?,
+            fields: recorder.buffer("search passes", allocator.bytes())?,
             last,
         })
     }
 
     /// `pair` is the source, then the reference.
-    pub(super) fn encode(
+    pub(crate) fn encode(
         &self,
         commands: &mut Commands<'_>,
         pair: [&Pyramid; 2],
-        guide: Option<&wgpu::Buffer>,
+        predictors: Option<&wgpu::Buffer>,
     ) -> Result<()> {
         let [source, reference] = pair.map(Pyramid::buffer);
-        // A shader without a guide never reads that binding.
-        let buffers = [reference, source, guide.unwrap_or(source), &self.fields];
+        // A shader without predictors never reads that binding.
+        let buffers = [
+            reference,
+            source,
+            predictors.unwrap_or(source),
+            &self.fields,
+        ];
         (self.dispatches.iter())
             .try_for_each(|(kernel, groups)| commands.dispatch(kernel, &buffers, *groups))
     }
 }
 
-fn dispatch(
-    recorder: &Recorder,
-    size: Size,
-    pass: &Pass,
-    params: &SearchParams,
-) -> Result<(Kernel, [u32; 2])> {
-    let (metric, side) = (metric_of(&pass.layer), pass.layer.side);
-    let [left, top, right, bottom] = params.window;
-    let small = left.abs_diff(right).max(top.abs_diff(bottom)) < shaders::SMALL_WINDOW;
-    let (shader, blocks_per_group) = match pass.kernel {
-        schedule::Kernel::Diamond { .. } => (shaders::diamond(metric, side), DIAMOND_BLOCKS),
-        schedule::Kernel::Exhaustive(_) => (shaders::exhaustive(metric, side, small), 1),
-        schedule::Kernel::Partition(..) => (shaders::partition(metric, small), 1),
+/// The most that `count` blocks of a pass add to its time on an H200.
+fn blocks_time(pass: &Pass, count: u32) -> Duration {
+    let area = |window: SearchWindow| (window.x().count() * window.y().count()) as u64;
+    // The offsets tried, and the work on each beyond its metric, in tiles of SAD. A diamond pass
+    // reads its pixels from the frame, which takes about twice as long as the metric.
+    let tiles = u64::from(pass.layer.side / 4).pow(2);
+    let (offsets, overhead) = match pass.kernel {
+        schedule::Kernel::Diamond { .. } => {
+            (u64::from(ROUND_COUNT) * SEEDS.len() as u64, 2 * tiles + 8)
+        }
+        schedule::Kernel::Exhaustive(window) => (area(window), 2),
+        schedule::Kernel::Partition(_, Some(window)) => (area(window), tiles),
+        schedule::Kernel::Partition(_, None) => (4 * area(QUADRANT_WINDOW), 2 * tiles),
     };
-    let grid = pass.layer.grid(size);
-    Ok((
-        recorder.kernel(shader, params)?,
-        [grid.width.div_ceil(blocks_per_group), grid.height],
-    ))
+    let factor = if pass.layer.metric == Metric::Sad {
+        1
+    } else {
+        TRANSFORM_FACTOR
+    };
+    let picoseconds = u64::from(count) * offsets * (factor * tiles + overhead) * TILE_PICOSECONDS;
+    Duration::from_nanos(picoseconds.div_ceil(1000))
+}
+
+#[cfg(test)]
+mod tests {
+    use mvflow_core::search::{BlockSize, SearchSettings};
+
+    use super::*;
+
+    /// An H200 takes 0.26 s for this search.
+    #[test]
+    fn the_estimate_covers_a_measured_search() {
+        let size = Size::new(7680, 4320);
+        let mut settings = SearchSettings::exhaustive(SearchWindow::new(-128..=128, -128..=128));
+        settings.block = BlockSize::B16;
+        let pass = schedule::passes(size, &settings)[0];
+        let estimate = blocks_time(&pass, pass.layer.grid(size).area() as u32);
+        assert!((260..400).contains(&estimate.as_millis()), "{estimate:?}");
+    }
 }

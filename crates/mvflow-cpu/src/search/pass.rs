@@ -1,0 +1,76 @@
+//! What one pass works on, and what it leaves for the next.
+
+use mvflow_core::Size;
+use mvflow_core::search::Shape;
+use mvflow_core::search::schedule::Layer;
+
+use super::blocks::Blocks;
+use super::patch::Padded;
+use super::{Pair, map_cells};
+use crate::pyramid::Pyramid;
+
+/// What a whole-pixel pass found for one cell, in full-size quarter pixels.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Match {
+    pub(super) vector: Pair,
+    /// What the vector's cost was measured from.
+    pub(super) predictor: Pair,
+    /// The part that the cell lies in, after a partition pass.
+    pub(super) shape: Option<Shape>,
+}
+
+/// What a whole-pixel pass found.
+pub(super) struct Matches {
+    pub(super) cells: Vec<Match>,
+    pub(super) grid: Size,
+    /// The side of a cell in full-size pixels.
+    pub(super) span: u32,
+}
+
+impl Matches {
+    /// The cell at a column and row, or the nearest one.
+    pub(super) fn at(&self, [x, y]: Pair) -> &Match {
+        let x = x.clamp(0, self.grid.width as i32 - 1);
+        let y = y.clamp(0, self.grid.height as i32 - 1);
+        &self.cells[(y * self.grid.width as i32 + x) as usize]
+    }
+}
+
+/// One level of both frames, and the blocks on it.
+pub(super) struct Scene {
+    pub(super) source: Padded,
+    pub(super) reference: Padded,
+    pub(super) blocks: Blocks,
+}
+
+impl Scene {
+    pub(super) fn new(source: &Pyramid, reference: &Pyramid, layer: Layer) -> Self {
+        let blocks = Blocks::new(source.size(), layer);
+        let padded = |pyramid: &Pyramid| Padded::new(pyramid.level(layer.level), layer.side);
+        let (source, reference) = rayon::join(|| padded(source), || padded(reference));
+        Self {
+            source,
+            reference,
+            blocks,
+        }
+    }
+
+    /// This scene with other blocks, which needs new pixels only on another level. No pass has
+    /// larger blocks than one before it on its level, apart from macroblocks.
+    pub(super) fn with_layer(self, source: &Pyramid, reference: &Pyramid, layer: Layer) -> Self {
+        if layer.level != self.blocks.layer.level {
+            return Self::new(source, reference, layer);
+        }
+        let blocks = Blocks::new(source.size(), layer);
+        Self { blocks, ..self }
+    }
+
+    /// Searches every block of the layer.
+    pub(super) fn match_blocks(&self, search: impl Fn(Pair) -> Match + Sync) -> Matches {
+        Matches {
+            cells: map_cells(self.blocks.grid(), search),
+            grid: self.blocks.grid(),
+            span: self.blocks.layer.span(),
+        }
+    }
+}
