@@ -9,6 +9,7 @@
 mod common;
 pub mod corners;
 pub mod count_pass;
+pub mod lookahead;
 pub mod motion;
 pub mod pyramid;
 pub mod search;
@@ -31,6 +32,7 @@ pub fn variants() -> Vec<Shader> {
         vec![count_pass::count_pass()],
         pyramid::variants(),
         search::variants(),
+        lookahead::variants(),
         motion::variants(),
         track::variants(),
         corners::variants(),

@@ -7,6 +7,7 @@ mod engine;
 mod faults;
 mod frames;
 mod golden;
+mod lookahead;
 mod pyramid;
 mod recording;
 mod search;

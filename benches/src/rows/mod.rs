@@ -1,6 +1,7 @@
 //! The rows of the benchmark.
 
 mod corners;
+mod lookahead;
 mod motion;
 mod pyramid;
 mod search;
@@ -24,6 +25,7 @@ pub fn all() -> Vec<Row> {
         track::ROWS,
         corners::ROWS,
         search::ROWS,
+        lookahead::ROWS,
         motion::ROWS,
         video_track::ROWS,
         host,

@@ -9,6 +9,7 @@ mod device;
 mod error;
 pub mod frame;
 pub mod limits;
+pub mod lookahead;
 mod plane;
 pub mod pyramid;
 pub mod search;

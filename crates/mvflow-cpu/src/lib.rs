@@ -5,6 +5,7 @@
 //! in the caller's rayon pool. This crate is a part of `mvflow`; depend on that instead.
 
 pub mod corners;
+pub mod lookahead;
 pub mod motion;
 pub mod pyramid;
 pub mod reduce;

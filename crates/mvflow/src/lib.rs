@@ -25,6 +25,8 @@
 //! | Point tracking | [`track_points`](Context::track_points) | [`track_stream`](Context::track_stream) | [`gpu::TrackPlan`], [`gpu::VideoTrackPlan`] |
 //! | Corners | [`detect_corners`](Context::detect_corners) | [`corner_stream`](Context::corner_stream) | [`gpu::CornerPlan`] |
 //! | Cuts and camera motion | [`analyze`](Context::analyze) | [`analysis_stream`](Context::analysis_stream) | [`gpu::AnalysisPlan`] |
+//! | An encoder's costs | [`estimate_costs`](Context::estimate_costs) | [`lookahead_stream`](Context::lookahead_stream) | [`gpu::LookaheadPlan`] |
+//! | The costs of your vectors | [`measure_vectors`](Context::measure_vectors) | | [`gpu::MeasurePlan`] |
 //! | Motion compensation | [`compensate`](Context::compensate) | | [`gpu::CompensationPlan`] |
 //! | Gaussian pyramid | [`reduce`](Context::reduce), [`reduce_frame`](Context::reduce_frame) | | [`gpu::Pyramid`] |
 //!
@@ -61,6 +63,7 @@ mod corners;
 mod device;
 mod engine;
 pub mod gpu;
+mod lookahead;
 mod motion;
 mod reduce;
 mod search;
@@ -73,6 +76,9 @@ pub use context::{Context, ContextOptions, devices};
 pub use corners::{Corner, CornerSettings};
 pub use device::PassedOver;
 pub use engine::{IntoFrame, Pyramid, StagingFrame, Stream};
+pub use lookahead::{
+    FrameCosts, IntraMode, LookaheadScale, LookaheadSettings, PairCosts, Prediction, ReferenceCosts,
+};
 pub use mvflow_core::frame::{Frame, FrameFormat, GreyRange, PixelLayout};
 pub use mvflow_core::pyramid::{Border, Image, ImageBuf, PyramidSettings, Sample};
 pub use mvflow_core::{

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod corners;
+mod lookahead;
 mod pyramid;
 mod search;
 mod track;

@@ -9,6 +9,7 @@ mod blocks;
 mod corners;
 mod digest;
 mod footage;
+mod lookahead;
 mod motion;
 mod pyramid;
 mod search;

@@ -5,6 +5,7 @@ mod blocks;
 mod corners;
 mod demo;
 mod devices;
+mod lookahead;
 mod pyramid;
 mod selftest;
 mod track;
@@ -54,6 +55,8 @@ enum Command {
     Corners(corners::Corners),
     /// Find a video's scene cuts and the camera's motion
     Analyze(analyze::Analyze),
+    /// Estimate what each frame of a video costs to encode
+    Lookahead(lookahead::Lookahead),
     /// Check a device against the CPU, and print a report fit for a bug ticket
     Selftest(selftest::Selftest),
     /// Print a script that completes mvflow's commands in a shell
@@ -74,6 +77,7 @@ impl Cli {
             Command::Track(track) => track.run(),
             Command::Corners(corners) => corners.run(),
             Command::Analyze(analyze) => analyze.run(),
+            Command::Lookahead(lookahead) => lookahead.run(),
             Command::Selftest(selftest) => selftest.run(),
             Command::Completions { shell } => {
                 // Into memory first, since the generator panics on a closed pipe.

@@ -1,5 +1,6 @@
 //! Everything that the program writes: rows, vector fields, pictures, overlays and plots.
 
+pub mod chart;
 mod commit;
 mod field;
 mod inputs;

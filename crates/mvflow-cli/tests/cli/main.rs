@@ -7,6 +7,7 @@ mod corners;
 mod failures;
 mod ffmpeg;
 mod images;
+mod lookahead;
 mod output;
 mod point_lists;
 mod program;

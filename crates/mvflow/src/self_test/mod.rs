@@ -4,6 +4,7 @@ mod analysis;
 mod checks;
 mod corners;
 mod frames;
+mod lookahead;
 mod pyramid;
 mod search;
 mod track;
@@ -21,6 +22,7 @@ use checks::{Check, Checks, Outcome};
 const JOBS: &[fn(&mut Checks) -> Result<()>] = &[
     pyramid::check,
     search::check,
+    lookahead::check,
     frames::check,
     track::check,
     corners::check,

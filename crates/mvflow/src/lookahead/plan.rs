@@ -1,0 +1,216 @@
+//! Recording the lookahead.
+
+use mvflow_core::lookahead::{BLOCK_SIDE, FrameCosts, IntraMode, LookaheadSettings, pairs};
+use mvflow_core::{Result, Size, check_length};
+use mvflow_shaders::lookahead::{self as shaders, BLOCKS, DISTORTIONS, LookaheadParams, VECTORS};
+use mvflow_shaders::search::{CompensateParams, EXTRA_NONE, FieldLayout};
+
+use super::lists::Lists;
+use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout};
+use crate::search::{Compensation, Passes, Refinement, fill_table, packed};
+
+/// The lookahead for frames of one size, with its results left on the GPU.
+///
+/// Load each frame into a [`Pyramid`] once, and keep it for as long as it is a source or a reference.
+///
+/// ```no_run
+/// # use mvflow::{gpu::*, *};
+/// # fn frame(recorder: &Recorder, encoder: &mut wgpu::CommandEncoder, [before, now, next]: [&gpu::Pyramid; 3]) -> Result<()> {
+/// let settings = LookaheadSettings::new(&[-1, 1]);
+/// let plan = LookaheadPlan::new(recorder, Size::new(1920, 1080), &settings)?;
+/// plan.record(encoder, now, &[Some(before), Some(next)])?;
+/// // Bind `plan.results()` to a shader of your own.
+/// # Ok(()) }
+/// ```
+#[derive(Debug)]
+pub struct LookaheadPlan {
+    lists: Lists,
+    reductions: u32,
+    searches: Vec<ReferenceSearch>,
+    /// The last kernel, for each set of references that a frame may have, by its bits.
+    costs: Vec<Kernel>,
+    /// The scaled frame as each reference predicts it, if there are pairs to average.
+    predictions: wgpu::Buffer,
+    results: wgpu::Buffer,
+}
+
+/// The work on one reference.
+#[derive(Debug)]
+struct ReferenceSearch {
+    passes: Passes,
+    refinement: Refinement,
+    compensation: Option<Compensation>,
+}
+
+impl LookaheadPlan {
+    /// Compiles what `settings` need, and allocates for frames of `size`.
+    pub fn new(recorder: &Recorder, size: Size, settings: &LookaheadSettings) -> Result<Self> {
+        size.validate_frame()?;
+        settings.validate()?;
+        let (lists, count) = (Lists::new(size, settings), settings.references.len());
+        let results = recorder.buffer("lookahead", lists.bytes())?;
+        let predicted_words = if count > 1 {
+            prediction_start(&lists, count)
+        } else {
+            0
+        };
+        let searches =
+            (0..count).map(|index| ReferenceSearch::new(recorder, &lists, settings, index));
+        let searches: Vec<_> = searches.collect::<Result<_>>()?;
+        let params = costs_params(&lists, settings);
+        let costs = (0..1 << count).map(|present| {
+            recorder.kernel(shaders::costs(), &LookaheadParams { present, ..params })
+        });
+        let level = settings.finish(size).layer.level;
+        Ok(Self {
+            reductions: (searches.first()).map_or(level, |search| search.passes.reductions),
+            costs: costs.collect::<Result<_>>()?,
+            predictions: recorder.buffer("predictions", 4 * u64::from(predicted_words))?,
+            lists,
+            searches,
+            results,
+        })
+    }
+
+    /// The reductions that its pyramids must have.
+    pub fn reductions(&self) -> u32 {
+        self.reductions
+    }
+
+    /// Columns and rows of blocks.
+    pub fn grid(&self) -> Size {
+        self.lists.grid()
+    }
+
+    /// A storage buffer of lists, which can also be copied from. Each list has one `u32` for each
+    /// block of the [`grid`](Self::grid), row after row. With r references in the settings:
+    ///
+    /// | List | Holds |
+    /// |---|---|
+    /// | 0 | The least cost |
+    /// | 1 | What gives it: 0 for intra, else bit i for each reference i that is used |
+    /// | 2, 3 | The intra cost, and the number of its [`IntraMode`] |
+    /// | 4 + 4i to 7 + 4i | For reference i: the packed vector, its SATD, its cost, and the packed predictor |
+    /// | From 4 + 4r | The bi-predicted cost of references 0 and 1, 0 and 2, 1 and 2, 0 and 3, 1 and 3, 2 and 3 |
+    ///
+    /// Vectors are packed as in [`SearchPlan::results`](crate::gpu::SearchPlan::results). The costs
+    /// of a missing reference and of its pairs are `u32::MAX`, and its other lists are undefined.
+    pub fn results(&self) -> &wgpu::Buffer {
+        &self.results
+    }
+
+    /// Records the costs of `source`. There is one entry in `references` for each of the settings',
+    /// which is `None` where the video has no such frame.
+    pub fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        source: &Pyramid,
+        references: &[Option<&Pyramid>],
+    ) -> Result<()> {
+        check_length(
+            "the list of references",
+            references.len(),
+            self.searches.len(),
+        )?;
+        source.check("the source", self.lists.size, self.reductions)?;
+        for reference in references.iter().flatten() {
+            reference.check("a reference", self.lists.size, self.reductions)?;
+        }
+        self.encode(&mut Commands::new(encoder), source, references)
+    }
+
+    pub(super) fn encode(
+        &self,
+        commands: &mut Commands<'_>,
+        source: &Pyramid,
+        references: &[Option<&Pyramid>],
+    ) -> Result<()> {
+        let mut present = 0;
+        for (index, (search, reference)) in self.searches.iter().zip(references).enumerate() {
+            let Some(reference) = reference else { continue };
+            present |= 1 << index;
+            search.passes.encode(commands, [source, reference], None)?;
+            let fields = [&search.passes.fields, &self.results];
+            (search.refinement).encode(commands, [source, reference], fields)?;
+            if let Some(compensation) = &search.compensation {
+                compensation.encode(commands, reference, [&self.results, &self.predictions])?;
+            }
+        }
+        commands.dispatch(
+            &self.costs[present],
+            &[&self.predictions, source.buffer(), &self.results],
+            [self.grid().width.div_ceil(BLOCKS), self.grid().height],
+        )
+    }
+
+    pub(super) fn result_bytes(&self) -> u64 {
+        self.lists.bytes()
+    }
+
+    pub(super) fn decode(&self, frame: u64, words: &[u32]) -> Result<FrameCosts> {
+        self.lists.decode(frame, words)
+    }
+}
+
+impl ReferenceSearch {
+    fn new(
+        recorder: &Recorder,
+        lists: &Lists,
+        settings: &LookaheadSettings,
+        index: usize,
+    ) -> Result<Self> {
+        let (size, grid) = (lists.size, lists.grid());
+        let finish = settings.finish(size);
+        let passes = Passes::new(recorder, size, &settings.passes(size), None)?;
+        let output = FieldLayout {
+            vectors: lists.of_reference(index, VECTORS),
+            second: lists.of_reference(index, DISTORTIONS),
+            ..passes.last
+        };
+        let params = CompensateParams {
+            plane: level_layout(size, finish.layer.level),
+            size: [grid.width, grid.height].map(|blocks| blocks * BLOCK_SIDE),
+            level: finish.layer.level,
+            vectors: output.vectors,
+            prediction: prediction_start(lists, index),
+            columns: grid.width,
+            span_bits: BLOCK_SIDE.ilog2(),
+            stride: grid.width * BLOCK_SIDE / 4,
+        };
+        let has_pairs = settings.references.len() > 1;
+        let compensation = has_pairs.then(|| Compensation::new(recorder, &params));
+        Ok(Self {
+            refinement: Refinement::new(
+                recorder,
+                size,
+                &finish,
+                [passes.last, output],
+                EXTRA_NONE,
+            )?,
+            compensation: compensation.transpose()?,
+            passes,
+        })
+    }
+}
+
+/// Words before the prediction from reference number `index`. Each is of whole blocks, in tight rows.
+fn prediction_start(lists: &Lists, index: usize) -> u32 {
+    (index * lists.grid().area()) as u32 * BLOCK_SIDE.pow(2) / 4
+}
+
+fn costs_params(lists: &Lists, settings: &LookaheadSettings) -> LookaheadParams {
+    let count = settings.references.len();
+    let mut params = LookaheadParams {
+        plane: level_layout(lists.size, settings.finish(lists.size).layer.level),
+        grid: [lists.grid().width, lists.grid().height],
+        lambda: settings.lambda,
+        reference_count: count as u32,
+        pair_count: pairs(count).count() as u32,
+        ..LookaheadParams::default()
+    };
+    let direction = |mode: &IntraMode| packed(mode.direction().unwrap_or_default());
+    fill_table(&mut params.directions, IntraMode::ALL.iter().map(direction));
+    let members = |pair: [usize; 2]| packed(pair.map(|index| index as i32));
+    fill_table(&mut params.pairs, pairs(count).map(members));
+    params
+}

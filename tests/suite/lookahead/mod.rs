@@ -1,0 +1,46 @@
+//! The lookahead.
+
+mod known;
+mod levels;
+mod twins;
+
+use mvflow::{Context, FrameCosts, LookaheadScale, LookaheadSettings, PlaneBuf, Size};
+use mvflow_tests::{assert_twins, scene};
+
+const SCALES: [LookaheadScale; 3] = [
+    LookaheadScale::Full,
+    LookaheadScale::Half,
+    LookaheadScale::Quarter,
+];
+
+fn settings(references: &[i32], scale: LookaheadScale) -> LookaheadSettings {
+    let mut settings = LookaheadSettings::new(references);
+    settings.scale = scale;
+    settings
+}
+
+/// A texture that speeds up and stretches.
+fn video(size: Size, frames: u32) -> Vec<PlaneBuf> {
+    let frame = |time: f64| {
+        scene(size, |x, y| {
+            (x - 0.9 * time * time, y * (1.0 + 0.02 * time))
+        })
+    };
+    (0..frames).map(|time| frame(time.into())).collect()
+}
+
+fn run(context: &Context, video: &[PlaneBuf], settings: &LookaheadSettings) -> Vec<FrameCosts> {
+    let mut stream = context.lookahead_stream(video[0].size(), settings).unwrap();
+    let mut results: Vec<_> = (video.iter())
+        .filter_map(|frame| stream.push(frame).unwrap())
+        .collect();
+    results.extend(stream.finish().unwrap());
+    results
+}
+
+/// The one result of both back ends.
+#[track_caller]
+fn agreed(video: &[PlaneBuf], settings: &LookaheadSettings) -> Vec<FrameCosts> {
+    let case = format!("{}, {settings:?}", video[0].size());
+    assert_twins(&case, |context| run(context, video, settings))
+}
