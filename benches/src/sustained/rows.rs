@@ -33,6 +33,9 @@ pub const ROWS: &[Row] = &[
     ("stream_analyze", |bench| {
         bench.stream(|on| on.analysis_stream(bench.clip.size(), &Default::default()))
     }),
+    ("stream_shots", |bench| {
+        bench.stream(|on| on.shot_stream(bench.clip.size(), &Default::default()))
+    }),
     ("stream_resident", stream_resident),
 ];
 

@@ -17,7 +17,8 @@ const SIGMA: f32 = 12.0;
 /// Magnification that keeps the frame's edges out of sight.
 const ZOOM: f32 = 1.12;
 
-/// Takes a point p of a shot's first frame to `turn * p + shift`; points are x + iy from the centre.
+/// Takes a point p of a shot's first frame to `turn * p + shift`. Points are x + iy from the centre,
+/// as the picture is shown: x is multiplied by the pixel aspect.
 #[derive(Clone, Copy)]
 struct Pose {
     turn: Complex,
@@ -39,8 +40,14 @@ fn main() -> Result<()> {
     let is_420 = format!("{colours:?}").starts_with("C420") && video.get_bit_depth() == 8;
     ensure!(is_420, "the video is {colours:?}, but must be 8-bit 4:2:0");
     let size = Size::new(width.try_into()?, height.try_into()?);
-    let mut stream =
-        Context::new(Backend::Auto)?.analysis_stream(size, &AnalysisSettings::default())?;
+    let mut settings = AnalysisSettings::default();
+    // Y4M writes an unknown pixel aspect as 0:0.
+    let y4m::Ratio { num, den } = video.get_pixel_aspect();
+    if num != 0 && den != 0 {
+        settings.pixel_aspect = num as f32 / den as f32;
+    }
+    let aspect = settings.pixel_aspect;
+    let mut stream = Context::new(Backend::Auto)?.shot_stream(size, &settings)?;
     let mut steps = Vec::new();
     loop {
         match video.read_frame() {
@@ -49,9 +56,7 @@ fn main() -> Result<()> {
             Err(error) => return Err(error.into()),
         }
     }
-    while let Some(step) = stream.receive()? {
-        steps.push(step);
-    }
+    steps.extend(stream.finish()?);
 
     let mut video = open()?;
     let mut file = BufWriter::new(File::create_new(output)?);
@@ -67,10 +72,16 @@ fn main() -> Result<()> {
             let turn = real.turn / smooth.turn;
             let shift = real.shift - turn * smooth.shift;
             let frame = video.read_frame()?;
-            let luma = warp(Plane::new(frame.get_y_plane(), size)?, turn / ZOOM, shift)?;
+            let luma = warp(
+                Plane::new(frame.get_y_plane(), size)?,
+                aspect,
+                turn / ZOOM,
+                shift,
+            )?;
             let chroma = |pixels| {
                 warp(
                     Plane::new(pixels, size.at_level(1))?,
+                    aspect,
                     turn / ZOOM,
                     shift / 2.0,
                 )
@@ -94,7 +105,7 @@ fn camera_path(shot: &[FrameAnalysis]) -> Vec<Pose> {
         let turn = Complex::from_polar(camera.scale, camera.angle.to_radians());
         pose = Pose {
             turn: turn * pose.turn,
-            shift: turn * pose.shift + Complex::new(camera.dx, camera.dy),
+            shift: turn * pose.shift + Complex::new(camera.dx * camera.pixel_aspect, camera.dy),
         };
         pose
     };
@@ -125,12 +136,14 @@ fn smoothed(path: &[Pose], number: usize) -> Pose {
 }
 
 /// Gives each pixel p the bilinear sample of `plane` at `turn * p + shift`.
-fn warp(plane: Plane<'_>, turn: Complex, shift: Complex) -> mvflow::Result<PlaneBuf> {
+fn warp(plane: Plane<'_>, aspect: f32, turn: Complex, shift: Complex) -> mvflow::Result<PlaneBuf> {
     let Size { width, height } = plane.size();
     let centre = Complex::new((width - 1) as f32, (height - 1) as f32) / 2.0;
     let pixel = |x: u32, y: u32| f32::from(plane.row(y.min(height - 1))[x.min(width - 1) as usize]);
     PlaneBuf::from_fn(plane.size(), |x, y| {
-        let from = turn * (Complex::new(x as f32, y as f32) - centre) + shift + centre;
+        let shown = Complex::new((x as f32 - centre.re) * aspect, y as f32 - centre.im);
+        let from = turn * shown + shift;
+        let from = Complex::new(from.re / aspect, from.im) + centre;
         let (x, y) = (
             from.re.clamp(0.0, width as f32),
             from.im.clamp(0.0, height as f32),

@@ -24,7 +24,7 @@
 //! | Block vectors | [`search_blocks`](Context::search_blocks) | [`block_stream`](Context::block_stream) | [`gpu::SearchPlan`] |
 //! | Point tracking | [`track_points`](Context::track_points) | [`track_stream`](Context::track_stream) | [`gpu::TrackPlan`], [`gpu::VideoTrackPlan`] |
 //! | Corners | [`detect_corners`](Context::detect_corners) | [`corner_stream`](Context::corner_stream) | [`gpu::CornerPlan`] |
-//! | Cuts and camera motion | [`analyze`](Context::analyze) | [`analysis_stream`](Context::analysis_stream) | [`gpu::AnalysisPlan`] |
+//! | Cuts and camera motion | [`analyze`](Context::analyze) | [`analysis_stream`](Context::analysis_stream), [`shot_stream`](Context::shot_stream) | [`gpu::AnalysisPlan`] |
 //! | An encoder's costs | [`estimate_costs`](Context::estimate_costs) | [`lookahead_stream`](Context::lookahead_stream) | [`gpu::LookaheadPlan`] |
 //! | The costs of your vectors | [`measure_vectors`](Context::measure_vectors) | | [`gpu::MeasurePlan`] |
 //! | Motion compensation | [`compensate`](Context::compensate) | | [`gpu::CompensationPlan`] |

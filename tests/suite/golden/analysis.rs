@@ -2,7 +2,8 @@
 //! Rust, so these hashes too are the same on every platform.
 
 use mvflow::{
-    Analysis, AnalysisSettings, CameraMotion, FrameAnalysis, Point, Size, Track, TrackStatus,
+    Analysis, AnalysisSettings, CameraMotion, FrameAnalysis, PlaneBuf, Point, Size, Track,
+    TrackStatus,
 };
 
 use super::{Digest, Hashed, assert_golden, footage};
@@ -12,18 +13,20 @@ const SIZE: Size = Size::new(259, 147);
 impl Hashed for CameraMotion {
     fn feed(&self, digest: &mut Digest) {
         digest.add(&[self.dx, self.dy, self.angle, self.scale, self.inliers][..]);
+        digest.add(&self.support);
     }
 }
 
 impl Hashed for Analysis {
     fn feed(&self, digest: &mut Digest) {
-        digest.add(&self.cut).add(&self.camera);
+        digest.add(&self.cut).add(&self.cut_score).add(&self.camera);
     }
 }
 
 impl Hashed for FrameAnalysis {
     fn feed(&self, digest: &mut Digest) {
         digest.add(&self.frame).add(&self.cut).add(&self.camera);
+        digest.add(&self.cut_score).add(&self.dissolve);
     }
 }
 
@@ -49,6 +52,21 @@ fn results_are_as_listed() {
     }
     let mut settings = AnalysisSettings::default();
     settings.points = 200;
+    let mut wide = settings;
+    wide.pixel_aspect = 1.25;
+    let blend = |quarters: u16| {
+        let mut frame = frames[2].clone();
+        for (grey, &next) in frame.pixels_mut().iter_mut().zip(frames[3].pixels()) {
+            *grey = ((u16::from(*grey) * (4 - quarters) + u16::from(next) * quarters) / 4) as u8;
+        }
+        frame
+    };
+    let mut edited = vec![
+        frames[0].clone(),
+        PlaneBuf::from_fn(SIZE, |_, _| 255).unwrap(),
+        frames[1].clone(),
+    ];
+    edited.extend((0..=4).map(blend));
     assert_golden(include_str!("analysis.txt"), |context, cases| {
         cases.add("fit", &fit_of_made_up_tracks());
         let pair = context.analyze(&frames[0], &frames[2], &settings);
@@ -58,5 +76,14 @@ fn results_are_as_listed() {
         let cuts: Vec<_> = results.iter().map(|result| result.cut).collect();
         assert_eq!(cuts, [false, false, false, true, false]);
         cases.add("stream with a cut", &results);
+
+        let mut stream = context.shot_stream(SIZE, &wide).unwrap();
+        let mut results: Vec<_> = edited
+            .iter()
+            .filter_map(|frame| stream.push(frame).unwrap())
+            .collect();
+        results.extend(stream.finish().unwrap());
+        assert!(results.iter().all(|result| !result.cut) && results[5].dissolve);
+        cases.add("flash and dissolve in wide pixels", &results);
     });
 }

@@ -15,9 +15,22 @@ use crate::report::{self, count};
 const EXAMPLES: &str = "\
 Examples:
   mvflow analyze clip.mp4 --out camera.csv --out camera.svg
-  mvflow analyze clip.mp4 | awk -F, '$2 == 1 { print $1 }'      The frames that start a shot";
+  mvflow analyze clip.mp4 | awk -F, '$2 == 1 { print $1 }'      The frames that start a shot
+  mvflow analyze clip.mp4 | awk -F, '$2 == 1 { print $10 }'     Their times in seconds";
 
-const COLUMNS: &[&str] = &["frame", "cut", "dx", "dy", "angle", "scale", "inliers"];
+const COLUMNS: &[&str] = &[
+    "frame",
+    "cut",
+    "dx",
+    "dy",
+    "angle",
+    "scale",
+    "inliers",
+    "support",
+    "dissolve",
+    "time",
+    "cut_score",
+];
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -27,6 +40,10 @@ pub struct Analyze {
     /// Write .csv or an .svg plot; may be repeated [default: CSV on standard output]
     #[arg(long, value_name = "FILE")]
     out: Vec<PathBuf>,
+    /// Judge each frame at once, instead of 100 frames later. A flash is then two cuts, and fades and
+    /// dissolves are not recognised
+    #[arg(long)]
+    live: bool,
     #[command(flatten)]
     reading: VideoArgs,
     #[command(flatten)]
@@ -36,12 +53,17 @@ pub struct Analyze {
 impl Analyze {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
-        let settings = AnalysisSettings::default();
         let outputs = Outputs::create(&self.out, &[Format::Csv, Format::Svg], &[&self.video])?;
         let mut video = self.reading.open(&self.video)?;
         let size = video.format().size;
+        let mut settings = AnalysisSettings::default();
+        settings.pixel_aspect = video.format().pixel_aspect.to_f64() as f32;
         let context = self.device.open()?;
-        let stream = context.analysis_stream(size, &settings)?;
+        let stream = if self.live {
+            context.analysis_stream(size, &settings)?
+        } else {
+            context.shot_stream(size, &settings)?
+        };
         let plot = outputs.get(Format::Svg);
         let mut writer = AnalysisWriter {
             rows: outputs.rows(COLUMNS)?,
@@ -72,12 +94,18 @@ struct AnalysisWriter {
 }
 
 impl Consumer<FrameAnalysis> for AnalysisWriter {
-    fn result(&mut self, result: FrameAnalysis, _: SourceFrame) -> Result<()> {
+    fn result(&mut self, result: FrameAnalysis, source: SourceFrame) -> Result<()> {
         let (cut, camera) = (u64::from(result.cut), &result.camera);
         self.cuts += cut;
         if let Some(rows) = &mut self.rows {
             let motion = (camera.dx, camera.dy, camera.angle, camera.scale);
-            rows.write([(result.frame, cut, motion, camera.inliers)])?;
+            let evidence = (camera.inliers, camera.support);
+            let shots = (
+                u8::from(result.dissolve),
+                source.time.as_secs_f64(),
+                result.cut_score,
+            );
+            rows.write([(result.frame, cut, motion, evidence, shots)])?;
         }
         if let Some(history) = &mut self.history {
             history.push(result);

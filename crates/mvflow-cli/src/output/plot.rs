@@ -1,4 +1,4 @@
-//! The plot of a video's camera motion and cuts.
+//! The plot of a video's camera motion, cuts and dissolves.
 
 use std::ops::Range;
 
@@ -14,6 +14,7 @@ const FONT: &str = "sans-serif";
 const INK: RGBColor = RGBColor(60, 64, 72);
 const GRID: RGBColor = RGBColor(230, 232, 236);
 const CUT: RGBColor = RGBColor(214, 39, 40);
+const DISSOLVE: RGBColor = RGBColor(214, 200, 236);
 const SERIES: [RGBColor; 2] = [RGBColor(31, 119, 180), RGBColor(240, 140, 20)];
 
 type Measure = fn(&CameraMotion) -> f32;
@@ -118,6 +119,13 @@ fn draw_panel(
         .label_style(text())
         .draw()?;
 
+    let dissolves = frames
+        .chunk_by(|a, b| a.dissolve == b.dissolve)
+        .filter(|run| run[0].dissolve);
+    chart.draw_series(dissolves.map(|run| {
+        let (first, next) = (run[0].frame, run[0].frame + run.len() as u64);
+        Rectangle::new([(first, low), (next, high)], DISSOLVE.mix(0.6).filled())
+    }))?;
     for (&(_, measure), colour) in panel.series.iter().zip(SERIES) {
         chart.draw_series(shots().filter(|shot| !shot.is_empty()).map(|shot| {
             let points: Vec<_> = shot.iter().map(|f| (f.frame, measure(&f.camera))).collect();
@@ -134,10 +142,11 @@ fn draw_panel(
 /// Names the colours of the first panel in a row of their own, where they hide no data.
 fn draw_key(area: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()> {
     let names = PANELS[0].series.iter().map(|&(name, _)| name);
-    for (left, (name, colour)) in (72..)
-        .step_by(130)
-        .zip(names.zip(SERIES).chain([("cut", CUT)]))
-    {
+    for (left, (name, colour)) in (72..).step_by(130).zip(
+        names
+            .zip(SERIES)
+            .chain([("cut", CUT), ("dissolve", DISSOLVE)]),
+    ) {
         area.draw(&PathElement::new(
             [(left, 12), (left + 18, 12)],
             colour.stroke_width(2),

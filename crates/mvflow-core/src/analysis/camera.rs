@@ -1,32 +1,38 @@
 //! The camera's motion, as a similarity that most of the picture follows.
-//!
-//! The fit uses only `f64` operations that IEEE 754 rounds exactly, in a fixed order, and `libm`, so
-//! it too gives the same bits everywhere.
 
-use num_complex::Complex64;
+use num_complex::{Complex32, Complex64};
 
+use super::similarity::{Pair, Similarity};
+use super::thumbnail::Thumbnail;
+use super::{Measurements, SampleGrid};
 use crate::track::{Track, TrackStatus};
-use crate::{Point, Result, Size, check_length};
-
-/// Pairs of points tried as starting fits. With a fifth of the points on the background, the chance
-/// that none is a clean pair is 3e-5; each costs a pass over the points.
-const HYPOTHESES: u64 = 256;
-
-/// Points that a starting fit is judged on. More only slow down the choice.
-const JUDGES: usize = 200;
-
-/// Rounds of reweighting. The fit moves by under 0.001 px after these.
-const REFINEMENTS: usize = 8;
+use crate::{Point, Result, Size, check_length, check_range};
 
 /// How far a point may be from the fit and still follow it, as a share of the frame's diagonal:
 /// 4.4 px at 1080p. More takes in parallax and slow objects; less makes the fit jump between planes.
-const TOLERANCE: f64 = 0.002;
+const TOLERANCE: f32 = 0.002;
 
 /// The least tolerance in pixels, for small frames: the tracker's own noise stays under it.
-const LEAST_TOLERANCE: f64 = 1.0;
+const LEAST_TOLERANCE: f32 = 1.0;
+
+/// The fewest points of a grid that a motion may rest on, as a number and as one in so many. Any two
+/// fit exactly, and a few more agree by chance. More gives up on blurred frames.
+const LEAST_SUPPORT: u32 = 6;
+const SUPPORT_ONE_IN: u32 = 50;
+
+/// Faint noise is tracked to near where it was, and so gives up to this share of inliers. With
+/// fewer, the thumbnails must show that there is a picture.
+const CHANCE_INLIERS: f32 = 0.35;
+
+/// How far the supporting points must lie from their centre, as a root mean square and a share of
+/// the frame's diagonal. The whole frame has 0.29. A smaller patch is a caption or an object.
+const LEAST_SPREAD: f64 = 0.06;
+
+/// Points up to this many pixels outside a patch see it too, which is taken off their spread.
+const WINDOW_REACH: f64 = 4.0;
 
 /// How the picture moved from one frame to the next: turned and scaled about the frame's centre,
-/// then shifted. The default is no motion, with no inliers.
+/// then shifted. The default is no motion, with no inliers and no support.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CameraMotion {
@@ -34,12 +40,17 @@ pub struct CameraMotion {
     pub dx: f32,
     /// Pixels that it moved down.
     pub dy: f32,
-    /// Degrees that the picture turned clockwise.
+    /// Degrees that the picture turned clockwise, as it is shown.
     pub angle: f32,
     /// How many times larger it became.
     pub scale: f32,
     /// The share of the points with texture that follow this motion, from 0 to 1.
     pub inliers: f32,
+    /// The number of points that follow it. Zero means that no motion could be measured, not that
+    /// the camera stood still.
+    pub support: u32,
+    /// The pixel's width over its height, with which `angle` was measured.
+    pub pixel_aspect: f32,
 }
 
 impl Default for CameraMotion {
@@ -50,142 +61,121 @@ impl Default for CameraMotion {
             angle: 0.0,
             scale: 1.0,
             inliers: 0.0,
+            support: 0,
+            pixel_aspect: 1.0,
         }
     }
 }
 
 impl CameraMotion {
     /// Fits the motion that most `tracks` of `points` follow, in frames of `size`, ignoring the rest.
-    /// With under two tracked points it is the default.
+    /// With under two tracked points it is the default. Two always fit, so judge it by `support`.
     pub fn fit(size: Size, points: &[Point], tracks: &[Track]) -> Result<Self> {
-        size.validate_frame()?;
-        check_length("the list of tracks", tracks.len(), points.len())?;
-        let centred = |point: Point| Complex64::new(point.x.into(), point.y.into()) - centre(size);
-        let tracked = points
-            .iter()
-            .zip(tracks)
-            .filter(|(_, track)| track.status == TrackStatus::Tracked);
-        let pairs = tracked.map(|(&from, track)| Pair {
-            from: centred(from),
-            to: centred(track.position),
-        });
-        let pairs: Vec<_> = pairs
-            .filter(|pair| pair.from.is_finite() && pair.to.is_finite())
-            .collect();
+        Self::fit_with_pixel_aspect(size, 1.0, points, tracks)
+    }
 
-        let diagonal_squared = 4.0 * centre(size).norm_sqr();
-        let limit =
-            (TOLERANCE * TOLERANCE * diagonal_squared).max(LEAST_TOLERANCE * LEAST_TOLERANCE);
-        let Some(mut fit) = best_hypothesis(&pairs, limit) else {
-            return Ok(Self::default());
-        };
-        for _ in 0..REFINEMENTS {
-            fit = Similarity::least_squares(&pairs, |pair| fit.weight(pair, limit)).unwrap_or(fit);
-        }
-        let following = pairs.iter().filter(|pair| fit.miss(pair) < limit).count();
-        let lost = tracks
-            .iter()
-            .filter(|track| track.status == TrackStatus::Inconsistent)
-            .count();
-        Ok(Self {
-            dx: fit.shift.re as f32,
-            dy: fit.shift.im as f32,
-            angle: libm::atan2(fit.turn.im, fit.turn.re).to_degrees() as f32,
-            scale: fit.turn.norm_sqr().sqrt() as f32,
-            inliers: following as f32 / (pairs.len() + lost) as f32,
-        })
+    /// [`fit`](Self::fit), for pixels that are `pixel_aspect` times as wide as high: 1/16 to 16.
+    pub fn fit_with_pixel_aspect(
+        size: Size,
+        pixel_aspect: f32,
+        points: &[Point],
+        tracks: &[Track],
+    ) -> Result<Self> {
+        size.validate_frame()?;
+        check_pixel_aspect(pixel_aspect)?;
+        check_length("the list of tracks", tracks.len(), points.len())?;
+        let fitted = Screen::new(size, pixel_aspect).fit(points, tracks);
+        Ok(fitted.map(|(motion, _)| motion).unwrap_or_default())
     }
 
     /// Where this motion takes `point`, in frames of `size`.
     pub fn apply(&self, size: Size, point: Point) -> Point {
         let (sin, cos) = libm::sincos(f64::from(self.angle).to_radians());
         let turn = Complex64::new(cos, sin) * f64::from(self.scale);
-        let moved =
-            turn * (Complex64::new(point.x.into(), point.y.into()) - centre(size)) + centre(size);
-        Point::new(moved.re as f32 + self.dx, moved.im as f32 + self.dy)
-    }
-}
-
-fn centre(size: Size) -> Complex64 {
-    Complex64::new(f64::from(size.width) - 1.0, f64::from(size.height) - 1.0) / 2.0
-}
-
-/// One point in both frames, as x + iy from the frame's centre.
-#[derive(Clone, Copy)]
-struct Pair {
-    from: Complex64,
-    to: Complex64,
-}
-
-/// Takes p to `turn * p + shift`.
-#[derive(Clone, Copy)]
-struct Similarity {
-    turn: Complex64,
-    shift: Complex64,
-}
-
-impl Similarity {
-    /// `None` unless two points with weight lie apart.
-    fn least_squares(pairs: &[Pair], weight: impl Fn(&Pair) -> f64) -> Option<Self> {
-        let (mut total, mut spread) = (0.0, 0.0);
-        let [mut from, mut to, mut product] = [Complex64::ZERO; 3];
-        for pair in pairs {
-            let weight = weight(pair);
-            total += weight;
-            from += pair.from * weight;
-            to += pair.to * weight;
-            spread += pair.from.norm_sqr() * weight;
-            product += pair.to * pair.from.conj() * weight;
-        }
-        let spread = spread - from.norm_sqr() / total;
-        let turn = (product - to * from.conj() / total) / spread;
-        (spread > 0.25 * total).then(|| Self {
-            turn,
-            shift: (to - turn * from) / total,
-        })
-    }
-
-    /// The squared distance in pixels between where a point went and where this takes it.
-    fn miss(&self, pair: &Pair) -> f64 {
-        (self.turn * pair.from + self.shift - pair.to).norm_sqr()
-    }
-
-    /// Tukey's biweight, which falls smoothly to zero at a squared distance of `limit`.
-    fn weight(&self, pair: &Pair, limit: f64) -> f64 {
-        let closeness = (1.0 - self.miss(pair) / limit).max(0.0);
-        closeness * closeness
-    }
-}
-
-/// The similarity through two points that the most others lie near.
-fn best_hypothesis(pairs: &[Pair], limit: f64) -> Option<Similarity> {
-    if pairs.len() < 2 {
-        return None;
-    }
-    // Multiples of irrational numbers spread evenly over the list, whatever its order.
-    let pick = |number: u64, step: u64| {
-        pairs[(((number.wrapping_mul(step) >> 32) * pairs.len() as u64) >> 32) as usize]
-    };
-    let (golden, silver) = (0x9e37_79b9_7f4a_7c15, 0x6a09_e667_f3bc_c909);
-    let judges: Vec<_> = if pairs.len() <= JUDGES {
-        pairs.to_vec()
-    } else {
-        (0..JUDGES as u64)
-            .map(|number| pick(number, golden))
-            .collect()
-    };
-    let through =
-        |number| Similarity::least_squares(&[pick(number, golden), pick(number, silver)], |_| 1.0);
-    let scored = (0..HYPOTHESES).filter_map(through).map(|fit| {
-        (
-            judges
-                .iter()
-                .map(|pair| fit.weight(pair, limit))
-                .sum::<f64>(),
-            fit,
+        let (Screen { centre, .. }, aspect) = (
+            Screen::new(size, self.pixel_aspect),
+            f64::from(self.pixel_aspect),
+        );
+        let [x, y, left, top] = [point.x, point.y, centre.x, centre.y].map(f64::from);
+        let moved = turn * Complex64::new((x - left) * aspect, y - top);
+        Point::new(
+            (moved.re / aspect + left) as f32 + self.dx,
+            (moved.im + top) as f32 + self.dy,
         )
-    });
-    scored
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, fit)| fit)
+    }
+
+    /// The fit to a grid's tracks, or the default if they give too little to go on.
+    pub(super) fn of_grid(grid: &SampleGrid, measured: &Measurements) -> Self {
+        let screen = Screen::new(grid.size, grid.settings.pixel_aspect);
+        let least_support = LEAST_SUPPORT.max(grid.points.len() as u32 / SUPPORT_ONE_IN);
+        let is_sound = |(motion, spread): &(Self, f64)| {
+            motion.support >= least_support
+                && *spread >= LEAST_SPREAD
+                && (motion.inliers >= CHANCE_INLIERS
+                    || measured.thumbnails.iter().all(Thumbnail::shows_picture))
+        };
+        let fitted = screen.fit(&grid.points, &measured.tracks).filter(is_sound);
+        fitted.map(|(motion, _)| motion).unwrap_or_default()
+    }
+}
+
+pub(super) fn check_pixel_aspect(pixel_aspect: f32) -> Result<()> {
+    check_range("pixel_aspect", pixel_aspect, 0.0625..=16.0)
+}
+
+/// The frame as it is shown, where a turning camera turns the picture rigidly. Positions are x + iy
+/// from the centre, in units of a pixel's height.
+struct Screen {
+    centre: Point,
+    pixel_aspect: f32,
+}
+
+impl Screen {
+    fn new(size: Size, pixel_aspect: f32) -> Self {
+        let middle = |length: u32| (length as f32 - 1.0) / 2.0;
+        Self {
+            centre: Point::new(middle(size.width), middle(size.height)),
+            pixel_aspect,
+        }
+    }
+
+    fn offset(&self, from: Point, to: Point) -> Complex32 {
+        Complex32::new((to.x - from.x) * self.pixel_aspect, to.y - from.y)
+    }
+
+    /// The motion, and the spread of its support in the terms of [`LEAST_SPREAD`].
+    fn fit(&self, points: &[Point], tracks: &[Track]) -> Option<(CameraMotion, f64)> {
+        let (mut pairs, mut lost) = (Vec::with_capacity(tracks.len()), 0);
+        for (&point, track) in points.iter().zip(tracks) {
+            let pair = Pair {
+                from: self.offset(self.centre, point),
+                step: self.offset(point, track.position),
+            };
+            if track.is_tracked() && pair.is_usable() {
+                pairs.push(pair);
+            }
+            lost += usize::from(track.status == TrackStatus::Inconsistent);
+        }
+
+        let diagonal = 2.0
+            * self
+                .offset(Point::new(0.0, 0.0), self.centre)
+                .norm_sqr()
+                .sqrt();
+        let (fit, support) = Similarity::fit(&pairs, (TOLERANCE * diagonal).max(LEAST_TOLERANCE))?;
+        let turn = fit.turn();
+        let motion = CameraMotion {
+            dx: fit.shift.re / self.pixel_aspect,
+            dy: fit.shift.im,
+            angle: libm::atan2(turn.im, turn.re).to_degrees() as f32,
+            scale: turn.norm_sqr().sqrt() as f32,
+            inliers: support.count as f32 / (pairs.len() + lost) as f32,
+            support: support.count,
+            pixel_aspect: self.pixel_aspect,
+        };
+        Some((
+            motion,
+            (support.spread - WINDOW_REACH) / f64::from(diagonal),
+        ))
+    }
 }

@@ -1,19 +1,24 @@
-//! Scene cuts and the camera's motion.
+//! Shots and the camera's motion.
 //!
 //! The per-pixel work is the pyramid's and the robust tracker's. What is here turns some hundreds of
-//! tracks into one answer, on the host, in the same way for every back end.
+//! tracks and two thumbnails into one answer, on the host, in the same way for every back end. It
+//! uses integers, `libm`, and float operations that IEEE 754 rounds exactly, in a fixed order, so it
+//! too gives the same bits everywhere.
 
+mod area;
 mod camera;
 mod cut;
+mod grid;
+mod matching;
+mod shots;
+mod similarity;
+mod thumbnail;
 
 pub use camera::CameraMotion;
+pub use grid::{Measurements, SampleGrid};
+pub use shots::ShotDetector;
 
-use crate::track::{Track, TrackSettings};
-use crate::{Plane, Point, Result, Size, check_range};
-
-/// The most pixels in the pyramid level on which two frames are compared as wholes. A larger one
-/// shows detail, which blur and bending change within a shot too.
-const THUMBNAIL_PIXELS: usize = 4096;
+use crate::{Result, check_range};
 
 /// Settings for finding cuts and the camera's motion.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +30,9 @@ pub struct AnalysisSettings {
     /// the frame before, motion removed, is under this. From -1, which finds no cuts, to 1.
     /// Default 0.65.
     pub cut_correlation: f32,
+    /// A pixel's width over its height, as it is shown: 1/16 to 16. Default 1. A turning camera
+    /// is measured wrongly without it.
+    pub pixel_aspect: f32,
 }
 
 impl Default for AnalysisSettings {
@@ -32,15 +40,21 @@ impl Default for AnalysisSettings {
         Self {
             points: 1000,
             cut_correlation: 0.65,
+            pixel_aspect: 1.0,
         }
     }
 }
 
 impl AnalysisSettings {
+    /// How many later frames a stream that looks ahead sees before it gives a frame's result. That
+    /// is room for a dissolve of three seconds.
+    pub const LOOK_AHEAD: u64 = 100;
+
     /// Refuses impossible settings. Every call that takes them does this too.
     pub fn validate(&self) -> Result<()> {
         check_range("points", self.points, 16..=100_000)?;
-        check_range("cut_correlation", self.cut_correlation, -1.0..=1.0)
+        check_range("cut_correlation", self.cut_correlation, -1.0..=1.0)?;
+        camera::check_pixel_aspect(self.pixel_aspect)
     }
 }
 
@@ -52,6 +66,8 @@ pub struct Analysis {
     pub cut: bool,
     /// How the picture moved. Across a cut it is the default: no motion, and no inliers.
     pub camera: CameraMotion,
+    /// How much the change looks like a cut, from 0 to 1. It is over 0.5 exactly if `cut` is set.
+    pub cut_score: f32,
 }
 
 /// What happened between a video's frame and the one before.
@@ -64,68 +80,23 @@ pub struct FrameAnalysis {
     pub cut: bool,
     /// How the picture moved. Across a cut it is the default: no motion, and no inliers.
     pub camera: CameraMotion,
+    /// How much the change looks like a cut, from 0 to 1. It is over 0.5 exactly if `cut` is set.
+    pub cut_score: f32,
+    /// Whether the frame is a blend of two shots, which is no cut. Only a stream that looks ahead
+    /// sets this.
+    pub dissolve: bool,
 }
 
 impl FrameAnalysis {
     /// Numbers a result.
     #[doc(hidden)]
-    pub fn new(frame: u64, Analysis { cut, camera }: Analysis) -> Self {
-        Self { frame, cut, camera }
-    }
-}
-
-/// What a back end is to measure on frames of one size, and what to make of it.
-#[derive(Clone, Debug)]
-pub struct Survey {
-    /// The size of the frames.
-    pub size: Size,
-    /// The points to track.
-    pub points: Vec<Point>,
-    /// How to track them.
-    pub tracking: TrackSettings,
-    /// The pyramid level to hand back, of both frames.
-    pub thumbnail_level: u32,
-    cut_correlation: f32,
-}
-
-impl Survey {
-    /// Checks `size` and `settings`, and lays out the grid.
-    pub fn new(size: Size, settings: &AnalysisSettings) -> Result<Self> {
-        size.validate_frame()?;
-        settings.validate()?;
-        let spacing = (size.area() / settings.points).isqrt().max(1) as u32;
-        let grid = size.cells(spacing);
-        let middle =
-            |cell: u32, cells: u32, length: u32| ((2 * cell + 1) * length / (2 * cells)) as f32;
-        let point = |column, row| {
-            Point::new(
-                middle(column, grid.width, size.width),
-                middle(row, grid.height, size.height),
-            )
-        };
-        let points =
-            (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| point(column, row)));
-        let too_large = |level: &u32| size.at_level(*level).area() > THUMBNAIL_PIXELS;
-        Ok(Self {
-            size,
-            points: points.collect(),
-            tracking: TrackSettings::robust(),
-            thumbnail_level: (0..).take_while(too_large).count() as u32,
-            cut_correlation: settings.cut_correlation,
-        })
-    }
-
-    /// The answer, from the points' tracks and the two frames' thumbnails.
-    pub fn conclude(&self, tracks: &[Track], thumbnails: [Plane<'_>; 2]) -> Result<Analysis> {
-        if cut::is_cut(self, tracks, thumbnails) {
-            return Ok(Analysis {
-                cut: true,
-                ..Analysis::default()
-            });
+    pub fn new(frame: u64, analysis: Analysis) -> Self {
+        Self {
+            frame,
+            cut: analysis.cut,
+            camera: analysis.camera,
+            cut_score: analysis.cut_score,
+            dissolve: false,
         }
-        Ok(Analysis {
-            cut: false,
-            camera: CameraMotion::fit(self.size, &self.points, tracks)?,
-        })
     }
 }

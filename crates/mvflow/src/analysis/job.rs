@@ -1,61 +1,61 @@
-//! The analysis of each frame against the one before, as the engine runs it.
+//! The measurement of each frame against the one before, and the two stages that judge it.
 
-use mvflow_core::analysis::{AnalysisSettings, FrameAnalysis, Survey};
+use mvflow_core::analysis::{
+    AnalysisSettings, FrameAnalysis, Measurements, SampleGrid, ShotDetector,
+};
 use mvflow_core::{Result, Size};
 
 use super::AnalysisPlan;
 use crate::device::Recorder;
-use crate::engine::{Batch, CpuFrame, Download, GpuFrame, Job, Needs, Readback, Window};
+use crate::engine::{Batch, CpuFrame, Download, GpuFrame, Job, Needs, Readback, Stage, Window};
 
 pub(super) struct AnalysisJob {
     settings: AnalysisSettings,
-    survey: Survey,
+    grid: SampleGrid,
 }
 
 impl AnalysisJob {
     pub(super) fn new(size: Size, settings: &AnalysisSettings) -> Result<Self> {
         Ok(Self {
             settings: *settings,
-            survey: Survey::new(size, settings)?,
+            grid: SampleGrid::new(size, settings)?,
         })
+    }
+
+    pub(super) fn grid(&self) -> SampleGrid {
+        self.grid.clone()
     }
 }
 
 impl Job for AnalysisJob {
     const NAME: &'static str = "analysis";
     type Input<'a> = ();
-    type Output = FrameAnalysis;
+    /// Frame 0 has none.
+    type Output = Option<Measurements>;
     type Plan = AnalysisPlan;
     type Key = (Size, AnalysisSettings);
-    /// The frame's number, and its measurements unless it is the first.
-    type Pending = (u64, Option<Download<u8>>);
+    type Pending = Option<Download<u8>>;
 
     fn needs(&self) -> Needs {
-        Needs::pair(self.survey.size)
+        Needs::pair(self.grid.size)
     }
 
-    fn twin(&mut self, frames: &Window<'_, CpuFrame<'_>>, (): ()) -> Result<FrameAnalysis> {
-        let survey = &self.survey;
-        let analysis = frames.pair().map(|[first, second]| {
-            let tracks =
-                mvflow_cpu::track::track(first, second, &survey.points, None, &survey.tracking);
-            survey.conclude(
-                &tracks,
-                [first, second].map(|frame| frame.level(survey.thumbnail_level)),
+    fn twin(&mut self, frames: &Window<'_, CpuFrame<'_>>, (): ()) -> Result<Self::Output> {
+        let grid = &self.grid;
+        Ok(frames.pair().map(|[first, second]| {
+            Measurements::new(
+                mvflow_cpu::track::track(first, second, &grid.points, None, &grid.tracking),
+                [first, second].map(|frame| frame.level(grid.thumbnail_level)),
             )
-        });
-        Ok(FrameAnalysis::new(
-            frames.number(),
-            analysis.transpose()?.unwrap_or_default(),
-        ))
+        }))
     }
 
     fn key(&self) -> Self::Key {
-        (self.survey.size, self.settings)
+        (self.grid.size, self.settings)
     }
 
     fn plan(&self, recorder: &Recorder) -> Result<AnalysisPlan> {
-        AnalysisPlan::new(recorder, self.survey.size, &self.settings)
+        AnalysisPlan::new(recorder, self.grid.size, &self.settings)
     }
 
     fn reductions(&self, plan: &AnalysisPlan) -> u32 {
@@ -70,25 +70,61 @@ impl Job for AnalysisJob {
         (): (),
     ) -> Result<Self::Pending> {
         let Some([first, second]) = frames.pair() else {
-            return Ok((frames.number(), None));
+            return Ok(None);
         };
         plan.encode(batch.commands()?, first, second)?;
-        Ok((
-            frames.number(),
-            Some(batch.download(plan.results(), 0..plan.results().size())),
+        Ok(Some(
+            batch.download(plan.results(), 0..plan.results().size()),
         ))
     }
 
     fn decode(
         &mut self,
         plan: &AnalysisPlan,
-        (frame, results): Self::Pending,
+        results: Self::Pending,
         readback: &Readback<'_>,
-    ) -> Result<FrameAnalysis> {
-        let analysis = results.map(|results| plan.decode(readback.get(&results)));
-        Ok(FrameAnalysis::new(
-            frame,
-            analysis.transpose()?.unwrap_or_default(),
-        ))
+    ) -> Result<Self::Output> {
+        results
+            .map(|results| plan.measurements(readback.get(&results)))
+            .transpose()
+    }
+}
+
+/// Judges each pair of frames alone, at once.
+pub(super) struct PairStage {
+    grid: SampleGrid,
+    frame: u64,
+}
+
+impl PairStage {
+    pub(super) fn new(grid: SampleGrid) -> Self {
+        Self { grid, frame: 0 }
+    }
+}
+
+impl Stage<Option<Measurements>> for PairStage {
+    type Output = FrameAnalysis;
+
+    fn push(&mut self, measured: Option<Measurements>) -> Option<FrameAnalysis> {
+        let analysis = measured.map(|measured| self.grid.analyze(&measured));
+        let result = FrameAnalysis::new(self.frame, analysis.unwrap_or_default());
+        self.frame += 1;
+        Some(result)
+    }
+
+    fn finish(&mut self) -> Option<FrameAnalysis> {
+        None
+    }
+}
+
+impl Stage<Option<Measurements>> for ShotDetector {
+    type Output = FrameAnalysis;
+
+    fn push(&mut self, measured: Option<Measurements>) -> Option<FrameAnalysis> {
+        ShotDetector::push(self, measured)
+    }
+
+    fn finish(&mut self) -> Option<FrameAnalysis> {
+        self.flush()
     }
 }

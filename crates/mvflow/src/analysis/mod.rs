@@ -3,6 +3,7 @@
 mod job;
 mod plan;
 
+use mvflow_core::analysis::ShotDetector;
 use mvflow_core::{Result, Size};
 
 pub use mvflow_core::analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
@@ -10,7 +11,7 @@ pub use plan::AnalysisPlan;
 
 use crate::context::Context;
 use crate::engine::{IntoFrame, Source, Stream};
-use job::AnalysisJob;
+use job::{AnalysisJob, PairStage};
 
 impl Context {
     /// Whether `second` starts a new shot, and if not, how the camera moved since `first`.
@@ -33,18 +34,55 @@ impl Context {
     ) -> Result<Analysis> {
         let frames = Source::pair(first, second)?;
         let job = AnalysisJob::new(frames[0].size(), settings)?;
-        let found = self.engine().call(job, frames, ())?;
-        let mut analysis = Analysis::default();
-        (analysis.cut, analysis.camera) = (found.cut, found.camera);
-        Ok(analysis)
+        let grid = job.grid();
+        let measured = self.engine().call(job, frames, ())?;
+        Ok(measured
+            .map(|measured| grid.analyze(&measured))
+            .unwrap_or_default())
     }
 
     /// A stream that [analyzes](Self::analyze) each frame of `size` against the one before.
+    ///
+    /// Each result is there as soon as its frame is done, so a flash is two cuts, and a fade may be
+    /// any number. Where results may come late, use [`shot_stream`](Self::shot_stream).
     pub fn analysis_stream(
         &self,
         size: Size,
         settings: &AnalysisSettings,
     ) -> Result<Stream<FrameAnalysis>> {
-        self.engine().stream(AnalysisJob::new(size, settings)?)
+        let job = AnalysisJob::new(size, settings)?;
+        let stage = PairStage::new(job.grid());
+        Ok(self.engine().stream(job)?.then(stage))
+    }
+
+    /// An [`analysis_stream`](Self::analysis_stream) that looks ahead, and so finds shots as an
+    /// editor would. A flash of up to three frames is no cut, a fade through black or white is one,
+    /// a cut between two fields counts once, and dissolves are marked.
+    ///
+    /// A frame's result comes once [`AnalysisSettings::LOOK_AHEAD`] more have been pushed, or from
+    /// [`Stream::finish`]. The wait holds a thumbnail of each frame, and costs the GPU nothing.
+    ///
+    /// ```
+    /// # use mvflow::*;
+    /// let size = Size::new(160, 120);
+    /// let tiles = PlaneBuf::from_fn(size, |x, y| ((x / 7 + 3).pow(2) * (y / 7 + 5) % 251) as u8)?;
+    /// let flash = PlaneBuf::from_fn(size, |_, _| 255)?;
+    /// let mut stream = Context::new(Backend::Auto)?.shot_stream(size, &Default::default())?;
+    /// let mut results = Vec::new();
+    /// for frame in [&tiles, &tiles, &flash, &tiles] {
+    ///     results.extend(stream.push(frame)?);
+    /// }
+    /// results.extend(stream.finish()?);
+    /// assert!(results.len() == 4 && results.iter().all(|result| !result.cut));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn shot_stream(
+        &self,
+        size: Size,
+        settings: &AnalysisSettings,
+    ) -> Result<Stream<FrameAnalysis>> {
+        let job = AnalysisJob::new(size, settings)?;
+        let stage = ShotDetector::new(job.grid());
+        Ok(self.engine().stream(job)?.then(stage))
     }
 }

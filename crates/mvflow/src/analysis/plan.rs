@@ -1,6 +1,6 @@
 //! Cuts and camera motion at the recording level.
 
-use mvflow_core::analysis::{Analysis, AnalysisSettings, Survey};
+use mvflow_core::analysis::{Analysis, AnalysisSettings, Measurements, SampleGrid};
 use mvflow_core::{Plane, Result, Size};
 use mvflow_shaders::track::TrackRecord;
 
@@ -13,7 +13,7 @@ use crate::track::{TrackPlan, decode_tracks};
 /// back, some 20 kB, and hand them to [`decode`](Self::decode). Their layout is private.
 #[derive(Debug)]
 pub struct AnalysisPlan {
-    survey: Survey,
+    grid: SampleGrid,
     tracker: TrackPlan,
     points: wgpu::Buffer,
     /// The two thumbnails, then the tracks.
@@ -23,19 +23,17 @@ pub struct AnalysisPlan {
 impl AnalysisPlan {
     /// A plan for frames of `size`.
     pub fn new(recorder: &Recorder, size: Size, settings: &AnalysisSettings) -> Result<Self> {
-        let survey = Survey::new(size, settings)?;
-        let tracker = TrackPlan::new(recorder, size, survey.points.len(), &survey.tracking)?;
+        let grid = SampleGrid::new(size, settings)?;
+        let tracker = TrackPlan::new(recorder, size, grid.points.len(), &grid.tracking)?;
         let points = recorder.filled(
             "points",
-            bytemuck::cast_slice(&survey.points),
+            bytemuck::cast_slice(&grid.points),
             wgpu::BufferUsages::STORAGE,
         )?;
-        let results = recorder.buffer(
-            "analysis",
-            2 * thumbnail_bytes(&survey) + track_bytes(&survey),
-        )?;
+        let results =
+            recorder.buffer("analysis", 2 * thumbnail_bytes(&grid) + track_bytes(&grid))?;
         Ok(Self {
-            survey,
+            grid,
             tracker,
             points,
             results,
@@ -44,7 +42,7 @@ impl AnalysisPlan {
 
     /// The reductions that both pyramids must have.
     pub fn reductions(&self) -> u32 {
-        self.tracker.reductions().max(self.survey.thumbnail_level)
+        self.tracker.reductions().max(self.grid.thumbnail_level)
     }
 
     /// The measurements, for use as the source of a copy.
@@ -64,17 +62,21 @@ impl AnalysisPlan {
 
     /// The answer, from a copy of the whole of [`results`](Self::results).
     pub fn decode(&self, results: &[u8]) -> Result<Analysis> {
+        Ok(self.grid.analyze(&self.measurements(results)?))
+    }
+
+    pub(super) fn measurements(&self, results: &[u8]) -> Result<Measurements> {
         mvflow_core::check_length(
             "the copy of the results",
             results.len(),
             self.results.size() as usize,
         )?;
-        let Survey {
+        let SampleGrid {
             size,
             thumbnail_level,
             ..
-        } = self.survey;
-        let (first, rest) = results.split_at(thumbnail_bytes(&self.survey) as usize);
+        } = self.grid;
+        let (first, rest) = results.split_at(thumbnail_bytes(&self.grid) as usize);
         let (second, records) = rest.split_at(first.len());
         let stride = 4 * level_layout(size, thumbnail_level).stride as usize;
         let thumbnail = |pixels| Plane::with_stride(pixels, size.at_level(thumbnail_level), stride);
@@ -82,8 +84,10 @@ impl AnalysisPlan {
             .chunks_exact(size_of::<TrackRecord>())
             .map(bytemuck::pod_read_unaligned);
         let tracks = decode_tracks(records)?;
-        self.survey
-            .conclude(&tracks, [thumbnail(first)?, thumbnail(second)?])
+        Ok(Measurements::new(
+            tracks,
+            [thumbnail(first)?, thumbnail(second)?],
+        ))
     }
 
     pub(crate) fn encode(
@@ -92,13 +96,13 @@ impl AnalysisPlan {
         first: &Pyramid,
         second: &Pyramid,
     ) -> Result<()> {
-        let survey = &self.survey;
-        first.check("the first pyramid", survey.size, self.reductions())?;
-        second.check("the second pyramid", survey.size, self.reductions())?;
+        let grid = &self.grid;
+        first.check("the first pyramid", grid.size, self.reductions())?;
+        second.check("the second pyramid", grid.size, self.reductions())?;
         self.tracker
-            .encode(commands, first, second, &self.points, survey.points.len())?;
-        let start = 4 * u64::from(level_layout(survey.size, survey.thumbnail_level).offset);
-        let (encoder, bytes) = (commands.encoder(), thumbnail_bytes(survey));
+            .encode(commands, first, second, &self.points, grid.points.len())?;
+        let start = 4 * u64::from(level_layout(grid.size, grid.thumbnail_level).offset);
+        let (encoder, bytes) = (commands.encoder(), thumbnail_bytes(grid));
         encoder.copy_buffer_to_buffer(first.buffer(), start, &self.results, 0, bytes);
         encoder.copy_buffer_to_buffer(second.buffer(), start, &self.results, bytes, bytes);
         encoder.copy_buffer_to_buffer(
@@ -106,17 +110,17 @@ impl AnalysisPlan {
             0,
             &self.results,
             2 * bytes,
-            track_bytes(survey),
+            track_bytes(grid),
         );
         Ok(())
     }
 }
 
-fn thumbnail_bytes(survey: &Survey) -> u64 {
-    let level = level_layout(survey.size, survey.thumbnail_level);
+fn thumbnail_bytes(grid: &SampleGrid) -> u64 {
+    let level = level_layout(grid.size, grid.thumbnail_level);
     4 * u64::from(level.stride * level.height)
 }
 
-fn track_bytes(survey: &Survey) -> u64 {
-    (survey.points.len() * size_of::<TrackRecord>()) as u64
+fn track_bytes(grid: &SampleGrid) -> u64 {
+    (grid.points.len() * size_of::<TrackRecord>()) as u64
 }

@@ -42,7 +42,6 @@ pub(crate) use gpu::Gpu;
 pub(crate) use job::{CpuFrame, GpuFrame, Job, Needs, Window};
 pub(crate) use readback::{Download, Readback};
 pub(crate) use source::{Frames, Source};
-#[allow(unused_imports, reason = "shot detection is about to use it")]
 pub(crate) use stage::Stage;
 
 use gpu::GpuRunner;

@@ -47,10 +47,6 @@ impl<T> Stream<T> {
     }
 
     /// Passes the results of a new stream through `stage`.
-    #[cfg_attr(
-        not(test),
-        allow(dead_code, reason = "shot detection is about to use it")
-    )]
     pub(crate) fn then<S: Stage<T> + 'static>(self, stage: S) -> Stream<S::Output>
     where
         T: 'static,

@@ -1,4 +1,4 @@
-//! Scene cuts and camera motion.
+//! Cuts and camera motion from two frames, at every level.
 
 use mvflow::gpu::{AnalysisPlan, Pyramid};
 use mvflow::{

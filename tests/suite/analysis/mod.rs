@@ -1,0 +1,7 @@
+//! Shots and camera motion.
+
+mod camera;
+mod edits;
+mod pairs;
+mod shots;
+mod stream;
