@@ -10,6 +10,7 @@ use mvflow::{Backend, Context, ContextOptions, CornerSettings, GreyRange, PlaneB
 
 use crate::input::{self, Stretch, Video};
 use crate::report::note;
+use crate::startup;
 
 pub const BACKENDS: &[(&str, Backend)] = &[
     ("auto", Backend::Auto),
@@ -33,6 +34,16 @@ pub struct DeviceArgs {
 impl DeviceArgs {
     pub fn open(&self) -> Result<Context> {
         open_device(self.backend, self.adapter.clone())
+    }
+
+    /// Opens the device on another thread while `open_input` runs: a GPU takes some 0.4 s to open,
+    /// and ffmpeg half that to start. The input's error comes before the device's.
+    pub fn open_beside<T>(&self, open_input: impl FnOnce() -> Result<T>) -> Result<(Context, T)> {
+        let (backend, adapter) = (self.backend, self.adapter.clone());
+        let device = startup::spawn("device", move || open_device(backend, adapter))?;
+        let (input, context) = (open_input(), startup::join(device));
+        let input = input?;
+        Ok((context?, input))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `mvflow` program: the library's jobs on files, video and pictures.
 //!
-//! Each command checks its flags, stages its output files, opens its input and only then opens a
+//! Each command checks its flags, stages its output files, and only then opens its input and its
 //! device, so that a mistake costs no time. The files take their place when all else has succeeded.
 
 mod args;

@@ -132,6 +132,9 @@ pub(super) fn parse(bytes: impl Read + 'static, wanted: Option<u64>) -> Result<P
             point.lost = Some(columns.status(&row)?).filter(|&s| s != TrackStatus::Tracked);
         }
         if let Some(column) = id_column {
+            if row.text(column).contains(char::REPLACEMENT_CHARACTER) {
+                return Err(row.refuse(column, "is not Unicode; save the table as UTF-8"));
+            }
             point.id = PointId::parse(row.text(column));
             if row.text(column).is_empty() || !ids.insert(point.id.clone()) {
                 return Err(row.refuse(column, "an earlier point has too"));

@@ -104,7 +104,7 @@ impl Table {
         (self.column(name)?).with_context(|| format!("no column is named {name}"))
     }
 
-    /// The next row, past blank lines, comments, repeats of the header and totals.
+    /// The next row, past blank lines, comments, repeats of the header, units and totals.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>> {
         let line = loop {
             let mut record = std::mem::take(&mut self.record).into_byte_record();
@@ -160,9 +160,11 @@ impl Table {
 
     fn holds_values(&self) -> bool {
         let fields = || fields(&self.record, self.delimiter);
+        let is_unit = |field: &str| is_pixels(field.trim_matches(['(', ')', '[', ']']));
+        let gives_units = || fields().any(is_unit) && !fields().any(looks_numeric);
         let repeats_header = || fields().map(column_name).eq(self.columns.iter().cloned());
         (fields().find(|field| !field.is_empty()))
-            .is_some_and(|first| looks_numeric(first) || !(is_comment(first) || repeats_header()))
+            .is_some_and(|first| looks_numeric(first) || !(is_comment(first) || repeats_header() || gives_units()))
     }
 }
 
@@ -220,7 +222,12 @@ fn dialect(delimiter: u8) -> ReaderBuilder {
 /// A record's trimmed fields. Spaces in a row count as one delimiter.
 fn fields(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> {
     (record.iter())
-        .map(|field| field.trim_matches(|c: char| c.is_whitespace() || "\"'\u{feff}".contains(c)))
+        .map(|field| field.trim_matches(|c: char| c.is_whitespace() || "\"\u{feff}".contains(c)))
+        // An apostrophe at the end alone belongs to a name, such as A'.
+        .map(|field| match field.strip_prefix('\'') {
+            Some(quoted) => quoted.trim_end_matches('\'').trim(),
+            None => field,
+        })
         .filter(move |field| delimiter != b' ' || !field.is_empty())
 }
 
@@ -256,6 +263,10 @@ fn column_name(heading: &str) -> String {
     .to_owned()
 }
 
+fn is_pixels(unit: &str) -> bool {
+    (["px", "pix", "pixel", "pixels"].iter()).any(|name| unit.eq_ignore_ascii_case(name))
+}
+
 /// The delimiter of a line that is no header, and its fields up to the last that is not empty.
 fn as_headerless(line: &str) -> (u8, Vec<String>) {
     let found = (DELIMITERS.into_iter()).find(|&byte| line.trim().contains(char::from(byte)));
@@ -280,10 +291,9 @@ fn headerless_columns(first_row: &[String], line: u64, schema: &Schema) -> Resul
 fn is_comment(first_field: &str) -> bool {
     // A spreadsheet's #N/A is a missing value, and must not vanish.
     const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV", "#VALUE", "#REF", "#NUM", "#NAME"];
-    first_field.starts_with('#')
-        && !SPREADSHEET_ERRORS
-            .iter()
-            .any(|e| first_field.starts_with(e))
+    let starts_with = |start: &&str| first_field.starts_with(start);
+    // Three backticks fence a table that was copied from Markdown.
+    ["#", "```"].iter().any(starts_with) && !SPREADSHEET_ERRORS.iter().any(starts_with)
 }
 
 fn looks_numeric(field: &str) -> bool {

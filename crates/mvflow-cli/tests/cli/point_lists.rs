@@ -33,6 +33,7 @@ fn every_common_form_gives_the_clean_result() {
         "sep=;\nx;y\n40,5;40\n80;60,25\n",
         "40,5;40\n80;60,25\n",
         "\"x\",\"y\"\n\"40,5\",\"40\"\n\"80\",\"60,25\"\n",
+        "```csv\nid,x,y\n-,px,[pixels]\n0,40.5,40\n1,80,60.25\n```\n",
         "# y x\n40 40.5\n# the other one\n60.25 80\n",
         "Points of interest\nx (px),y (px)\n40.5,40,\nx (px),y (px)\n80,60.25,\n",
     ];
@@ -102,9 +103,9 @@ fn ids_are_kept_as_they_were_written() {
     let folder = Folder::new();
     folder.write(
         "p.csv",
-        "y,x,ID\n40,40,42\n50,50,nose\n60,60,007\n70,70,=1+1\n80,80,-3\n",
+        "y,x,ID\n40,40,42\n50,50,A'\n60,60,007\n70,70,=1+1\n80,80,-3\n",
     );
-    let ids = ["42", "nose", "007", "'=1+1", "-3"];
+    let ids = ["42", "A'", "007", "'=1+1", "-3"];
     let tracks = folder.run(TRACK);
     assert_eq!(Rows::parse(&tracks).text("id"), ids);
     let in_video = folder.rows("track clip.y4m --points p.csv --top-up --max 6");

@@ -120,11 +120,10 @@ impl Blocks {
             ("--temporal", self.temporal),
         ];
         refuse(&flags, FOR_VIDEO)?;
-        let (a, b) = self.frames.read_pair(second)?;
+        let (context, (a, b)) = self.device.open_beside(|| self.frames.read_pair(second))?;
         let predictors = (self.predictors.as_ref())
             .map(|path| PredictorFile::open(path, a.size(), settings)?.only_field())
             .transpose()?;
-        let context = self.device.open()?;
         let field = match predictors {
             Some(predictors) => context.search_blocks_guided(&a, &b, &predictors, settings)?,
             None => context.search_blocks(&a, &b, settings)?,

@@ -29,12 +29,11 @@ impl Blocks {
             "does not fit in one .npy file",
         )?;
 
-        let mut video = self.frames.open_video()?;
+        let (context, mut video) = self.device.open_beside(|| self.frames.open_video())?;
         let size = video.format().size;
         let predictors = (self.predictors.as_ref())
             .map(|path| PredictorFile::open(path, size, &settings.search))
             .transpose()?;
-        let context = self.device.open()?;
         let source = match predictors {
             Some(predictors) => Source::Guided(Box::new(predictors)),
             None => Source::Stream(context.block_stream(size, &settings)?),
