@@ -94,6 +94,23 @@ fn a_bare_or_cramped_environment_is_no_trouble() {
 }
 
 #[test]
+#[ignore = "needs Mesa's RADV driver, which then offers a GPU that cannot be opened"]
+fn a_gpu_that_does_not_open_is_named_and_passed_over() {
+    let folder = Folder::new();
+    let mut job = folder.command("corners a.png");
+    job.env("WGPU_BACKEND", "vulkan")
+        .env("RADV_FORCE_FAMILY", "navi21")
+        .env_remove("WGPU_ADAPTER_NAME")
+        .env_remove("VK_DRIVER_FILES")
+        .env_remove("VK_ICD_FILENAMES");
+    let output = job.output().unwrap();
+    let notes = String::from_utf8_lossy(&output.stderr);
+    assert!(notes.contains("was passed over: it did not open"), "{notes}");
+    assert!(output.status.success());
+    assert_eq!(output.stdout, folder.run("corners a.png").as_bytes());
+}
+
+#[test]
 fn the_demo_recovers_its_motion_and_draws_it() {
     let folder = Folder::new();
     let report = folder.run("demo --out pictures");

@@ -23,6 +23,9 @@ use probe::Probe;
 /// Luma alone, at its own depth. Left to itself, the scaler would stretch the range and dither.
 const LUMA_FILTER: &str = "extractplanes=y,scale=in_range=full:out_range=full:sws_dither=none,\
     format=gray|gray9le|gray10le|gray12le|gray16le";
+/// `extractplanes` takes only planes, which webcams and capture cards do not record.
+const UNPACK_FILTER: &str = "format=gray|gray16le|yuv411p|yuv420p|yuv422p|yuv444p|\
+    yuv420p10le|yuv422p10le|yuv444p10le|yuv444p12le|yuv444p16le";
 /// ffmpeg's statuses when the data was at fault: too many frames failed, or a packet was invalid.
 const BAD_DATA: [i32; 2] = [69, 183];
 
@@ -51,8 +54,11 @@ impl Input {
 
 pub fn open(input: Input) -> Result<Source> {
     let probe = Probe::run(&input)?;
-    let rgb_bits = probe.rgb_bits();
-    let filter = rgb_bits.map_or(LUMA_FILTER.to_owned(), rgb_filter);
+    let filter = match probe.rgb_bits() {
+        Some(bits) => rgb_filter(bits),
+        None if probe.is_planar() => LUMA_FILTER.to_owned(),
+        None => format!("{UNPACK_FILTER},{LUMA_FILTER}"),
+    };
     let (sender, events) = mpsc::channel();
     let mut interpreter = Interpreter::default();
     let mut ffmpeg = Ffmpeg::spawn(

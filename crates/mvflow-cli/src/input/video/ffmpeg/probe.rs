@@ -115,6 +115,12 @@ impl Probe {
         }
     }
 
+    /// Whether luma and each kind of chroma have planes of their own.
+    pub fn is_planar(&self) -> bool {
+        (self.pixel_format.as_ref())
+            .is_some_and(|name| name.starts_with("yuv") || name.starts_with("gray"))
+    }
+
     /// The bits of a sample, if the video is RGB.
     pub fn rgb_bits(&self) -> Option<u8> {
         let name = self.pixel_format.as_deref()?;
