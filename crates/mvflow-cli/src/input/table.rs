@@ -163,8 +163,9 @@ impl Table {
         let is_unit = |field: &str| is_pixels(field.trim_matches(['(', ')', '[', ']']));
         let gives_units = || fields().any(is_unit) && !fields().any(looks_numeric);
         let repeats_header = || fields().map(column_name).eq(self.columns.iter().cloned());
-        (fields().find(|field| !field.is_empty()))
-            .is_some_and(|first| looks_numeric(first) || !(is_comment(first) || repeats_header() || gives_units()))
+        (fields().find(|field| !field.is_empty())).is_some_and(|first| {
+            looks_numeric(first) || !(is_comment(first) || repeats_header() || gives_units())
+        })
     }
 }
 

@@ -28,9 +28,7 @@ fn lossless_video_gives_the_result_of_its_stored_luma() {
 #[test]
 fn packed_video_gives_the_result_of_its_luma() {
     let folder = Folder::new();
-    folder.ffmpeg(
-        "-i clip.y4m -pix_fmt yuv422p stored.y4m",
-    );
+    folder.ffmpeg("-i clip.y4m -pix_fmt yuv422p stored.y4m");
     folder.ffmpeg("-i stored.y4m -c:v rawvideo -pix_fmt yuyv422 yuyv.avi -c:v rawvideo -pix_fmt nv12 nv12.nut");
     let expected = folder.run("blocks stored.y4m");
     for name in ["yuyv.avi", "nv12.nut"] {

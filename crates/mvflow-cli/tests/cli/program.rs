@@ -105,7 +105,10 @@ fn a_gpu_that_does_not_open_is_named_and_passed_over() {
         .env_remove("VK_ICD_FILENAMES");
     let output = job.output().unwrap();
     let notes = String::from_utf8_lossy(&output.stderr);
-    assert!(notes.contains("was passed over: it did not open"), "{notes}");
+    assert!(
+        notes.contains("was passed over: it did not open"),
+        "{notes}"
+    );
     assert!(output.status.success());
     assert_eq!(output.stdout, folder.run("corners a.png").as_bytes());
 }
