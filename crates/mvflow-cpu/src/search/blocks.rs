@@ -30,6 +30,20 @@ impl Bounds {
             y.max(self.low[1]).min(self.high[1]),
         ]
     }
+
+    #[inline(always)]
+    pub(super) fn contains(&self, [x, y]: Pair) -> bool {
+        (x >= self.low[0]) & (x <= self.high[0]) & (y >= self.low[1]) & (y <= self.high[1])
+    }
+
+    /// These bounds with each corner moved into `others`.
+    #[inline(always)]
+    pub(super) fn moved_into(self, others: Self) -> Self {
+        Self {
+            low: others.clamp(self.low),
+            high: others.clamp(self.high),
+        }
+    }
 }
 
 impl Blocks {

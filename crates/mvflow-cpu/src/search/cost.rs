@@ -2,6 +2,7 @@
 
 use mvflow_core::search::{CostTable, VectorCost};
 
+use super::lanes::{LANES, Lanes};
 use super::{Pair, pair};
 
 /// The cost of `vector`. Both it and `predictor` are in full-size quarter pixels.
@@ -16,6 +17,23 @@ pub(crate) fn vector_cost(cost: &VectorCost, vector: Pair, predictor: Pair) -> u
     }
 }
 
+/// The [`vector_cost`] of each of `vectors`.
+#[inline(always)]
+pub(super) fn vector_costs(cost: &VectorCost, vectors: Lanes, predictor: Pair) -> [u32; LANES] {
+    let &VectorCost::Lambda(lambda) = cost else {
+        return table_costs(cost, vectors, predictor);
+    };
+    vectors.numbers(|[x, y]| {
+        let bits = bits(x.abs_diff(predictor[0])).wrapping_add(bits(y.abs_diff(predictor[1])));
+        lambda.wrapping_mul(bits)
+    })
+}
+
+#[inline(never)]
+fn table_costs(cost: &VectorCost, vectors: Lanes, predictor: Pair) -> [u32; LANES] {
+    vectors.numbers(|vector| vector_cost(cost, vector, predictor))
+}
+
 /// The vector that costs are measured from.
 #[inline(always)]
 pub(super) fn cheapest_vector(cost: &VectorCost, predictor: Pair) -> Pair {
@@ -28,7 +46,9 @@ pub(super) fn cheapest_vector(cost: &VectorCost, predictor: Pair) -> Pair {
 /// The length of the signed Exp-Golomb code of a number of this magnitude.
 #[inline(always)]
 fn bits(magnitude: u32) -> u32 {
-    2 * (u32::BITS - magnitude.leading_zeros()) + 1
+    // AVX2 cannot count leading zeros, but a float's exponent is that count. It is exact under 2^24.
+    let exponent = ((magnitude << 1 | 1) as i32 as f32).to_bits() >> 23;
+    exponent.wrapping_sub(127) << 1 | 1
 }
 
 fn look_up(table: &CostTable, quarters: u32) -> u32 {

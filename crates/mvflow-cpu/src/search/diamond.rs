@@ -1,14 +1,26 @@
 //! One pass of the diamond search: the best of some seeds, wider patterns if that is poor, then a
 //! walk downhill.
 
+use std::hint::select_unpredictable;
+
 use mvflow_core::search::pattern::{
-    CHEAPEST_SEED, FIRST_PIXEL_ROUND, FIRST_RING_ROUND, GIVEN_SEED, ROUND_COUNT, ROUNDS, SEEDS,
-    STILL_SEED,
+    CHEAPEST_SEED, FIRST_PIXEL_ROUND, FIRST_RING_ROUND, GIVEN_SEED, ROUND_COUNT, ROUNDS, STILL_SEED,
 };
 
-use super::cost::{cheapest_vector, vector_cost};
-use super::metric::distortion;
+use super::cost::{cheapest_vector, vector_costs};
+use super::lanes::Lanes;
+use super::matcher::{Matcher, cheapest};
+use super::patch::patch_of;
 use super::{Match, Matches, Pair, Predictors, Scene, add, for_side, median};
+
+const PATTERNS: [Lanes; ROUNDS.len()] = {
+    let (mut patterns, mut round) = ([Lanes::new(&ROUNDS[0]); ROUNDS.len()], 1);
+    while round < ROUNDS.len() {
+        patterns[round] = Lanes::new(&ROUNDS[round]);
+        round += 1;
+    }
+    patterns
+};
 
 pub(super) fn search(
     scene: &Scene,
@@ -39,45 +51,47 @@ fn search_block<const N: usize>(
     let given = predictors.map(|predictors| predictors.at(layer, block));
     let predictor = given
         .filter(|_| predictors.is_some_and(|predictors| predictors.set_costs))
-        .unwrap_or_else(|| median([[1, 0], [0, 1], [1, 1]].map(inherited)));
+        .unwrap_or_else(|| median([inherited([1, 0]), inherited([0, 1]), inherited([1, 1])]));
     let predictor = blocks.confine(origin, predictor);
-    let mut seeds = SEEDS.map(inherited);
-    seeds[CHEAPEST_SEED as usize] = cheapest_vector(&layer.cost, predictor);
-    seeds[STILL_SEED as usize] = [0, 0];
-    seeds[GIVEN_SEED as usize] = given.unwrap_or(seeds[GIVEN_SEED as usize]);
+    let mut seeds = PATTERNS[0].map(inherited);
+    seeds.set(
+        CHEAPEST_SEED as usize,
+        cheapest_vector(&layer.cost, predictor),
+    );
+    seeds.set(STILL_SEED as usize, [0, 0]);
+    if let Some(given) = given {
+        seeds.set(GIVEN_SEED as usize, given);
+    }
 
-    let source = scene.source.patch::<N, N>(origin);
-    let (touching, allowed) = (blocks.touching(origin), blocks.allowed(origin, layer.side));
+    let source = patch_of::<N, N>(scene.source, origin);
+    let matcher = Matcher::new(scene, &source, origin);
+    let bounds = blocks
+        .touching(origin)
+        .moved_into(blocks.allowed(origin, layer.side));
     let (mut least, mut best) = (u32::MAX, [0, 0]);
-    // Seeds repeat and patterns overlap, and an offset that was tried cannot win again.
-    let mut tried = [0; SEEDS.len() * ROUND_COUNT as usize];
-    let mut count = 0;
+    // Seeds repeat and patterns overlap, and an offset that was tried cannot win again. The last one
+    // tried is kept for each place on an 8x8 torus.
+    let mut tried = [i32::MIN; 64];
     for round in 0..ROUND_COUNT {
         if round < FIRST_RING_ROUND && least < poor_total {
             continue;
         }
-        let pattern = &ROUNDS[round.min(FIRST_RING_ROUND) as usize];
-        let centre = best;
-        for (&step, seed) in pattern.iter().zip(seeds) {
-            let offset = match round {
-                0 => blocks.offset_of(seed),
-                1..FIRST_PIXEL_ROUND => blocks.offset_of(inherited(step)),
-                _ => add(centre, step),
-            };
-            let offset = allowed.clamp(touching.clamp(offset));
-            let packed = (offset[1] << 16).wrapping_add(offset[0]);
-            if tried[..count].contains(&packed) {
-                continue;
-            }
-            tried[count] = packed;
-            count += 1;
-            let patch = scene.reference.patch(add(origin, offset));
-            let total = distortion(layer.metric, &source, &patch)
-                + vector_cost(&layer.cost, blocks.vector_of(offset), predictor);
-            if total < least {
-                (least, best) = (total, offset);
-            }
-        }
+        let (pattern, centre) = (PATTERNS[round.min(FIRST_RING_ROUND) as usize], best);
+        let offsets = match round {
+            0 => seeds.map(|seed| blocks.offset_of(seed)),
+            1..FIRST_PIXEL_ROUND => pattern.map(inherited).map(|seed| blocks.offset_of(seed)),
+            _ => pattern.map(|step| add(centre, step)),
+        };
+        let offsets = offsets.map(|offset| bounds.clamp(offset));
+        let fresh = offsets.mask(|[x, y]| {
+            let packed = (y << 16).wrapping_add(x);
+            std::mem::replace(&mut tried[(x & 7 | (y & 7) << 3) as usize], packed) != packed
+        });
+        let distortions = matcher.at(offsets.map(|[x, y]| [x << 2, y << 2]), fresh);
+        let vectors = offsets.map(|offset| blocks.vector_of(offset));
+        let (total, lane) = cheapest(distortions, vector_costs(&layer.cost, vectors, predictor));
+        best = select_unpredictable(total < least, offsets.get(lane), best);
+        least = least.min(total);
         if round >= FIRST_RING_ROUND && best == centre {
             break;
         }

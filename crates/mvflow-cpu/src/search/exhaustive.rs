@@ -4,7 +4,9 @@ use mvflow_core::search::SearchWindow;
 
 use super::blocks::Bounds;
 use super::cost::vector_cost;
-use super::metric::distortion;
+use super::matcher::Matcher;
+use super::patch::patch_of;
+use super::simd::STRIP;
 use super::{Match, Matches, Pair, Predictors, Scene, add, for_side};
 
 /// One offset tried. The least wins: by cost, then nearest the predictor, then in reading order.
@@ -45,15 +47,23 @@ impl Candidate {
 }
 
 /// The offsets of `window` around `centre`, with its corners moved into those `allowed`.
+fn bounds(window: SearchWindow, centre: Pair, allowed: Bounds) -> Bounds {
+    let (x, y) = (window.x(), window.y());
+    Bounds {
+        low: add(centre, [*x.start(), *y.start()]),
+        high: add(centre, [*x.end(), *y.end()]),
+    }
+    .moved_into(allowed)
+}
+
+/// Each offset within those [`bounds`].
 pub(super) fn offsets(
     window: SearchWindow,
     centre: Pair,
     allowed: Bounds,
 ) -> impl Iterator<Item = Pair> {
-    let (x, y) = (window.x(), window.y());
-    let [left, top] = allowed.clamp(add(centre, [*x.start(), *y.start()]));
-    let [right, bottom] = allowed.clamp(add(centre, [*x.end(), *y.end()]));
-    (top..bottom + 1).flat_map(move |y| (left..right + 1).map(move |x| [x, y]))
+    let Bounds { low, high } = bounds(window, centre, allowed);
+    (low[1]..high[1] + 1).flat_map(move |y| (low[0]..high[0] + 1).map(move |x| [x, y]))
 }
 
 /// The caller's predictor for a block, or zero.
@@ -87,19 +97,34 @@ fn search_block<const N: usize>(
     origin: Pair,
     predictor: Pair,
 ) -> Match {
-    let source = scene.source.patch::<N, N>(origin);
-    let centre = scene.blocks.offset_of(predictor);
-    let mut best = Candidate::WORST;
-    for offset in offsets(window, centre, scene.blocks.allowed(origin, N as u32)) {
-        let patch = scene.reference.patch(add(origin, offset));
-        let distortion = distortion(scene.blocks.layer.metric, &source, &patch);
+    let source = patch_of::<N, N>(scene.source, origin);
+    let (blocks, matcher) = (&scene.blocks, Matcher::new(scene, &source, origin));
+    let centre = blocks.offset_of(predictor);
+    let bounds = bounds(window, centre, blocks.allowed(origin, N as u32));
+    let consider = |best: &mut Candidate, distortion: u32, offset: Pair| {
         if distortion <= best.total {
-            let cost = vector_cost(
-                &scene.blocks.layer.cost,
-                scene.blocks.vector_of(offset),
-                predictor,
-            );
+            let cost = vector_cost(&blocks.layer.cost, blocks.vector_of(offset), predictor);
             best.consider(distortion + cost, offset, centre);
+        }
+    };
+    // The order does not matter, and a good start lets most offsets be dropped on their distortion.
+    let (mut best, start) = (Candidate::WORST, bounds.clamp(centre));
+    consider(
+        &mut best,
+        matcher.at_one([4 * start[0], 4 * start[1]]),
+        start,
+    );
+    for y in bounds.low[1]..=bounds.high[1] {
+        for left in (bounds.low[0]..=bounds.high[0]).step_by(STRIP) {
+            let columns = left..(left + STRIP as i32).min(bounds.high[0] + 1);
+            match matcher.across([left, y]) {
+                Some(strip)
+                    if u32::from(strip.into_iter().fold(u16::MAX, u16::min)) > best.total => {}
+                Some(strip) => (columns.zip(strip))
+                    .for_each(|(x, sad)| consider(&mut best, sad.into(), [x, y])),
+                None => columns
+                    .for_each(|x| consider(&mut best, matcher.at_one([4 * x, 4 * y]), [x, y])),
+            }
         }
     }
     Match {

@@ -8,12 +8,15 @@ mod compensate;
 pub(crate) mod cost;
 mod diamond;
 mod exhaustive;
+mod lanes;
+mod matcher;
 pub(crate) mod metric;
 mod partition;
 mod pass;
 pub(crate) mod patch;
 mod predictors;
 mod refine;
+mod simd;
 
 use mvflow_core::Size;
 use mvflow_core::search::schedule::{self, Finish, Kernel, Layer, Pass};

@@ -6,6 +6,7 @@ use mvflow_core::search::{Partitions, SearchWindow, Shape};
 use super::cost::vector_cost;
 use super::exhaustive::{Candidate, offsets, predictor};
 use super::metric::{rounded, tile_sums};
+use super::patch::patch_of;
 use super::{Match, Matches, Pair, Predictors, Scene, add, map_cells};
 
 /// Where the parts of each shape start in a list of all parts, and where the list ends.
@@ -83,7 +84,7 @@ fn search_parts(
         scene.blocks.offset_of(predictor),
     );
     let metric = scene.blocks.layer.metric;
-    let source = scene.source.patch::<16, 16>(origin);
+    let source = patch_of::<16, 16>(scene.source, origin);
     let allowed = scene.blocks.allowed(origin, 16);
     let mut best = [Candidate::WORST; PARTS];
     for (index, seed) in seeds.iter().enumerate() {

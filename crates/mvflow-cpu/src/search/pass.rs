@@ -1,8 +1,8 @@
 //! What one pass works on, and what it leaves for the next.
 
-use mvflow_core::Size;
 use mvflow_core::search::Shape;
 use mvflow_core::search::schedule::Layer;
+use mvflow_core::{Plane, Size};
 
 use super::blocks::Blocks;
 use super::patch::Padded;
@@ -29,6 +29,7 @@ pub(super) struct Matches {
 
 impl Matches {
     /// The cell at a column and row, or the nearest one.
+    #[inline(always)]
     pub(super) fn at(&self, [x, y]: Pair) -> &Match {
         let x = x.clamp(0, self.grid.width as i32 - 1);
         let y = y.clamp(0, self.grid.height as i32 - 1);
@@ -37,27 +38,24 @@ impl Matches {
 }
 
 /// One level of both frames, and the blocks on it.
-pub(super) struct Scene {
-    pub(super) source: Padded,
+pub(super) struct Scene<'a> {
+    pub(super) source: Plane<'a>,
     pub(super) reference: Padded,
     pub(super) blocks: Blocks,
 }
 
-impl Scene {
-    pub(super) fn new(source: &Pyramid, reference: &Pyramid, layer: Layer) -> Self {
-        let blocks = Blocks::new(source.size(), layer);
-        let padded = |pyramid: &Pyramid| Padded::new(pyramid.level(layer.level), layer.side);
-        let (source, reference) = rayon::join(|| padded(source), || padded(reference));
+impl<'a> Scene<'a> {
+    pub(super) fn new(source: &'a Pyramid, reference: &Pyramid, layer: Layer) -> Self {
         Self {
-            source,
-            reference,
-            blocks,
+            source: source.level(layer.level),
+            reference: Padded::new(reference.level(layer.level), layer.side),
+            blocks: Blocks::new(source.size(), layer),
         }
     }
 
     /// This scene with other blocks, which needs new pixels only on another level. No pass has
     /// larger blocks than one before it on its level, apart from macroblocks.
-    pub(super) fn with_layer(self, source: &Pyramid, reference: &Pyramid, layer: Layer) -> Self {
+    pub(super) fn with_layer(self, source: &'a Pyramid, reference: &Pyramid, layer: Layer) -> Self {
         if layer.level != self.blocks.layer.level {
             return Self::new(source, reference, layer);
         }

@@ -2,12 +2,40 @@
 
 use std::iter::repeat_n;
 
-use mvflow_core::Plane;
+use mvflow_core::{Plane, Size};
 
 use super::Pair;
 
 /// `H` rows of `W` pixels. They are contiguous so that loops over them vectorise.
 pub(crate) type Patch<const W: usize, const H: usize> = [[u8; W]; H];
+
+/// Columns of border beyond a block's side, for reads that are wider than the block.
+const EXTRA_COLUMNS: usize = 20;
+
+/// The pixels of `plane` from `corner` on, with its last column and row repeated.
+// Inlined, the copy is split into single bytes, which doubles the time of a refinement.
+#[inline(never)]
+pub(super) fn patch_of<const W: usize, const H: usize>(plane: Plane, corner: Pair) -> Patch<W, H> {
+    let (left, top) = (corner[0] as usize, corner[1] as u32);
+    let mut patch = [[0; W]; H];
+    let Size { width, height } = plane.size();
+    for (y, pixels) in patch.iter_mut().enumerate() {
+        let row = plane.row(top.wrapping_add(y as u32).min(height - 1));
+        if left + W <= width as usize {
+            pixels.copy_from_slice(&row[left..][..W]);
+        } else {
+            copy_past_end(row, left, pixels);
+        }
+    }
+    patch
+}
+
+#[cold]
+fn copy_past_end(row: &[u8], left: usize, pixels: &mut [u8]) {
+    for (x, pixel) in (left..).zip(pixels) {
+        *pixel = row[x.min(row.len() - 1)];
+    }
+}
 
 /// A copy of a plane with its edge pixels repeated around it.
 pub(crate) struct Padded {
@@ -15,43 +43,57 @@ pub(crate) struct Padded {
     stride: usize,
     /// The width and height without the border.
     size: Pair,
-    /// Pixels of border on each side, and the side of the largest patch. A patch further out is all
-    /// border, and so equals one that is not.
-    margin: usize,
+    /// Columns and rows of border on each side, and the size of the largest read. A read further out
+    /// is all border, and so equals one that is not.
+    margin: Pair,
 }
 
 impl Padded {
     /// For blocks of `side` pixels, or for the parts of a macroblock.
     pub(crate) fn new(plane: Plane, side: u32) -> Self {
-        let margin = side.max(16) as usize;
-        let size = [plane.size().width as i32, plane.size().height as i32];
-        let [stride, rows] = size.map(|length| length as usize + 2 * margin);
+        let side = side.max(16) as usize;
+        let [across, down] = [side + EXTRA_COLUMNS, side + 1];
+        let Size { width, height } = plane.size();
+        let (stride, rows) = (width as usize + 2 * across, height as usize + 2 * down);
         let mut pixels = Vec::with_capacity(stride * rows);
         for y in 0..rows {
-            let row = plane.row((y.saturating_sub(margin) as u32).min(size[1] as u32 - 1));
-            pixels.extend(repeat_n(row[0], margin));
+            let row = plane.row((y.saturating_sub(down) as u32).min(height - 1));
+            pixels.extend(repeat_n(row[0], across));
             pixels.extend_from_slice(row);
-            pixels.extend(repeat_n(row[row.len() - 1], margin));
+            pixels.extend(repeat_n(row[row.len() - 1], across));
         }
         Self {
             pixels,
             stride,
-            size,
-            margin,
+            size: [width as i32, height as i32],
+            margin: [across as i32, down as i32],
         }
+    }
+
+    /// All the pixels and their stride, for reads of `width` by `height`. From any
+    /// [`start`](Self::start), such a read lies within them.
+    #[inline(always)]
+    pub(super) fn readable(&self, width: usize, height: usize) -> (&[u8], usize) {
+        assert!(width <= self.margin[0] as usize && height <= self.margin[1] as usize);
+        (&self.pixels, self.stride)
+    }
+
+    /// The index of the first pixel of a read at `corner`.
+    #[inline(always)]
+    pub(super) fn start(&self, [x, y]: Pair) -> u32 {
+        let x = x.min(self.size[0]).wrapping_add(self.margin[0]).max(0) as u32;
+        let y = y.min(self.size[1]).wrapping_add(self.margin[1]).max(0) as u32;
+        y.wrapping_mul(self.stride as u32).wrapping_add(x)
     }
 
     /// The pixels whose top-left corner is at `corner`.
     #[inline(always)]
     pub(crate) fn patch<const W: usize, const H: usize>(&self, corner: Pair) -> Patch<W, H> {
-        let margin = self.margin as i32;
-        let x = (corner[0].max(-margin).min(self.size[0]) + margin) as usize;
-        let y = (corner[1].max(-margin).min(self.size[1]) + margin) as usize;
-        let mut start = y * self.stride + x;
+        let (pixels, stride) = self.readable(W, H);
+        let pixels = &pixels[self.start(corner) as usize..];
         let mut patch = [[0; W]; H];
-        for row in &mut patch {
-            row.copy_from_slice(&self.pixels[start..start.wrapping_add(W)]);
-            start = start.wrapping_add(self.stride);
+        for (y, row) in patch.iter_mut().enumerate() {
+            row.copy_from_slice(&pixels[y.wrapping_mul(stride)..][..W]);
         }
         patch
     }
@@ -65,6 +107,9 @@ impl Padded {
     ) -> Patch<W, H> {
         let [x, y] = [origin[0] + (vector[0] >> 2), origin[1] + (vector[1] >> 2)];
         let [right, down] = [(vector[0] & 3) as u16, (vector[1] & 3) as u16];
+        if [right, down] == [0, 0] {
+            return self.patch([x, y]);
+        }
         let mut sums = [[8_u16; W]; H];
         for (corner, weight) in [
             ([x, y], (4 - right) * (4 - down)),

@@ -1,12 +1,16 @@
 //! The last step of every search: half and quarter pixels, and the distortion of the winner.
 
+use std::hint::select_unpredictable;
+
 use mvflow_core::Size;
 use mvflow_core::search::pattern::RING;
 use mvflow_core::search::schedule::Finish;
 use mvflow_core::search::{BlockField, BlockSize, Shape, Subpel};
 
-use super::cost::{cheapest_vector, vector_cost};
-use super::metric::distortion;
+use super::cost::{cheapest_vector, vector_cost, vector_costs};
+use super::lanes::Lanes;
+use super::matcher::{Matcher, cheapest};
+use super::patch::patch_of;
 use super::{Match, Matches, Pair, Scene, add, map_cells, motion_vector};
 
 /// A block's or part's final vector.
@@ -84,33 +88,34 @@ fn refine_part<const W: usize, const H: usize>(
     // A part moves no further than its macroblock may.
     let side = start.shape.map_or(layer.side, |_| 16);
     let allowed = blocks.as_vectors(blocks.allowed(origin.map(|at| at & -(side as i32)), side));
-    let source = scene.source.patch::<W, H>(origin);
+    let source = patch_of::<W, H>(scene.source, origin);
+    let matcher = Matcher::new(scene, &source, origin);
+    let on_level = |[x, y]: Pair| [x >> level, y >> level];
+    let distortion = matcher.at_one(on_level(start.vector));
     let mut best = Refined {
         vector: start.vector,
-        distortion: 0,
-        total: u32::MAX,
+        distortion,
+        total: distortion + vector_cost(&layer.cost, start.vector, start.predictor),
     };
-    for (step, ring) in [(4, &[[0, 0]][..]), (2, &RING), (1, &RING)] {
+    for step in [2, 1] {
         if step < subpel.step() as i32 {
             break;
         }
-        let centre = best.vector;
-        for [x, y] in ring {
-            let vector = add(centre, [(x * step) << level, (y * step) << level]);
-            if vector != centre && allowed.clamp(vector) != vector {
-                continue;
-            }
-            let patch = (scene.reference).sample(origin, [vector[0] >> level, vector[1] >> level]);
-            let distortion = distortion(layer.metric, &source, &patch);
-            let total = distortion + vector_cost(&layer.cost, vector, start.predictor);
-            if total < best.total {
-                best = Refined {
-                    vector,
-                    distortion,
-                    total,
-                };
-            }
-        }
+        let (centre, step) = (best.vector, step << level);
+        let ring = const { Lanes::new(&RING) };
+        let vectors = ring.map(|[x, y]| add(centre, [x.wrapping_mul(step), y.wrapping_mul(step)]));
+        let inside = vectors.mask(|vector| allowed.contains(vector));
+        let distortions = matcher.at(vectors.map(on_level), inside);
+        let (total, lane) = cheapest(
+            distortions,
+            vector_costs(&layer.cost, vectors, start.predictor),
+        );
+        let tried = Refined {
+            vector: vectors.get(lane),
+            distortion: distortions[lane],
+            total,
+        };
+        best = select_unpredictable(total < best.total, tried, best);
     }
     best
 }

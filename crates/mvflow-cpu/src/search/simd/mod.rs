@@ -1,0 +1,161 @@
+//! SAD with AVX2 or NEON, straight from the reference's rows.
+//!
+//! [`Padded::sample`] and [`distortion`](super::metric::distortion) define the answers, and the test
+//! below holds these equal to them. No portable SIMD library has the instructions that sum absolute
+//! differences, and left to the compiler a 16x16 search took three times as long.
+
+#![allow(unsafe_code)]
+
+#[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    path = "absent.rs"
+)]
+mod arch;
+
+use super::lanes::{LANES, Lanes, lanes_of};
+use super::patch::{Padded, Patch};
+use super::{Pair, add};
+
+/// The offsets that [`Simd::sads_across`] tries at once.
+pub(super) const STRIP: usize = 16;
+
+/// The weights in sixteenths of the four pixels around a place, by 4 times its quarters down plus its
+/// quarters across.
+const WEIGHTS: [[[u8; 2]; 2]; 16] = {
+    let (mut weights, mut place) = ([[[0; 2]; 2]; 16], 0);
+    while place < 16 {
+        let (right, down) = (place % 4, place / 4);
+        let (left, up) = (4 - right, 4 - down);
+        weights[place as usize] = [[left * up, right * up], [left * down, right * down]];
+        place += 1;
+    }
+    weights
+};
+
+/// Proof that this processor has the instructions.
+#[derive(Clone, Copy)]
+pub(super) struct Simd(());
+
+impl Simd {
+    pub(super) fn detect() -> Option<Self> {
+        arch::is_available().then_some(Self(()))
+    }
+
+    /// The SADs between `source` and the reference at `origin` moved by `vectors`, in quarter pixels.
+    /// Only the lanes in `mask` are written.
+    #[inline(always)]
+    pub(super) fn sads<const W: usize, const H: usize>(
+        self,
+        source: &Patch<W, H>,
+        reference: &Padded,
+        origin: Pair,
+        (vectors, mask): (Lanes, u32),
+        sads: &mut [u32; LANES],
+    ) {
+        let (pixels, stride) = reference.readable(W + 1, H + 1);
+        let starts = vectors.numbers(|[x, y]| reference.start(add(origin, [x >> 2, y >> 2])));
+        let fractions = vectors.numbers(|[x, y]| (x & 3 | (y & 3) << 2) as u32);
+        for lane in lanes_of(mask) {
+            let [top, bottom] = WEIGHTS[fractions[lane] as usize % 16];
+            // SAFETY: `self` proves the instructions. H + 1 rows of W + 1 are readable from any start,
+            // and no tap lies more than one column and one row past the block.
+            sads[lane] = unsafe {
+                let first = pixels.as_ptr().add(starts[lane] as usize);
+                match fractions[lane] {
+                    0 => arch::sad(source, first, stride),
+                    1..4 => arch::blended_sad(source, first, stride, 1, [top]),
+                    4 | 8 | 12 => {
+                        arch::blended_sad(source, first, stride, stride, [[top[0], bottom[0]]])
+                    }
+                    _ => arch::blended_sad(source, first, stride, 1, [top, bottom]),
+                }
+            };
+        }
+    }
+
+    /// The SADs at `corner` and at each of the next columns, for blocks of up to 16 pixels a side.
+    #[inline(always)]
+    pub(super) fn sads_across<const N: usize>(
+        self,
+        source: &Patch<N, N>,
+        reference: &Padded,
+        corner: Pair,
+    ) -> [u16; STRIP] {
+        assert!(N <= 16, "a larger block's SAD needs more than 16 bits");
+        let (pixels, stride) = reference.readable(N + STRIP + 4, N);
+        let first = pixels[reference.start(corner) as usize..].as_ptr();
+        // SAFETY: `self` proves the instructions, and N rows of N + STRIP + 4 are readable there.
+        unsafe { arch::sads_across(source, first, stride) }
+    }
+}
+
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod tests {
+    use mvflow_core::search::Metric;
+    use mvflow_core::{PlaneBuf, Size};
+
+    use super::super::metric::distortion;
+    use super::*;
+
+    /// Noise, and black against white, at every fraction, from well outside the frame on each side.
+    fn assert_equals_plain<const W: usize, const H: usize>(simd: Simd) {
+        let noise =
+            |x: u32, y: u32| ((x * 7919 + y * 104_729).wrapping_mul(2_654_435_761) >> 24) as u8;
+        let pictures: [(&dyn Fn(u32, u32) -> u8, u8); 2] = [(&noise, 99), (&|_, _| 255, 0)];
+        for (picture, grey) in pictures {
+            let plane = PlaneBuf::from_fn(Size::new(75, 70), picture).unwrap();
+            let reference = Padded::new(plane.as_plane(), W.max(H) as u32);
+            let source: Patch<W, H> = std::array::from_fn(|y| {
+                std::array::from_fn(|x| grey.wrapping_mul(noise(y as u32, x as u32)))
+            });
+            for vector in (-520..420).step_by(7).map(|x| [x, x * 5 % 509 + x / 28]) {
+                let plain = distortion(Metric::Sad, &source, &reference.sample([1, 2], vector));
+                let (mut tuned, only_third) = ([7; LANES], (Lanes::new(&[vector; LANES]), 1 << 2));
+                simd.sads(&source, &reference, [1, 2], only_third, &mut tuned);
+                assert_eq!(tuned[1..4], [7, plain, 7], "{W}x{H} at {vector:?}");
+            }
+        }
+    }
+
+    fn assert_strips_equal_single_offsets<const N: usize>(simd: Simd) {
+        let picture = |x: u32, y: u32| {
+            if y < 20 {
+                255
+            } else {
+                (x * x * 31 + y * 57) as u8
+            }
+        };
+        let plane = PlaneBuf::from_fn(Size::new(41, 60), picture).unwrap();
+        let reference = Padded::new(plane.as_plane(), N as u32);
+        for source in [[[0; N]; N], reference.patch([5, 30])] {
+            for corner in (-70..70).map(|x| [x, x * 3 % 67]) {
+                for (step, sad) in (0..).zip(simd.sads_across(&source, &reference, corner)) {
+                    let patch = reference.patch([corner[0] + step, corner[1]]);
+                    assert_eq!(u32::from(sad), distortion(Metric::Sad, &source, &patch));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_tuned_code_equals_the_plain() {
+        let simd = Simd::detect().expect("this test needs AVX2 or NEON");
+        let checks = [
+            assert_equals_plain::<4, 4>,
+            assert_equals_plain::<4, 8>,
+            assert_equals_plain::<8, 4>,
+            assert_equals_plain::<8, 8>,
+            assert_equals_plain::<8, 16>,
+            assert_equals_plain::<16, 8>,
+            assert_equals_plain::<16, 16>,
+            assert_equals_plain::<32, 32>,
+            assert_equals_plain::<64, 64>,
+            assert_strips_equal_single_offsets::<4>,
+            assert_strips_equal_single_offsets::<8>,
+            assert_strips_equal_single_offsets::<16>,
+        ];
+        checks.iter().for_each(|check| check(simd));
+    }
+}
