@@ -16,6 +16,7 @@ pub use pictures::{AWKWARD_SIZES, Padded, board, flat, hard_pairs, noise, scene,
 /// Makes the manual's examples doctests. They run in this crate's folder, which has `frames/`.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/encoders.md")]
 #[doc = include_str!("../../docs/frames.md")]
 #[doc = include_str!("../../docs/from-opencv.md")]
 #[doc = include_str!("../../docs/intel-vme.md")]
