@@ -1,5 +1,6 @@
 //! Flags and value syntax that several commands share.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -10,7 +11,7 @@ use mvflow::{Backend, Context, ContextOptions, CornerSettings, GreyRange, PlaneB
 
 use crate::input::{self, Stretch, Video};
 use crate::report::note;
-use crate::startup;
+use crate::workload::Workload;
 
 pub const BACKENDS: &[(&str, Backend)] = &[
     ("auto", Backend::Auto),
@@ -21,8 +22,8 @@ pub const BACKENDS: &[(&str, Backend)] = &[
 
 #[derive(Args)]
 pub struct DeviceArgs {
-    /// What runs the job: auto takes a hardware GPU, else the CPU; wgpu takes any adapter, and
-    /// honours WGPU_BACKEND
+    /// What runs the job: auto takes a hardware GPU, or the CPU if there is none or the job is small;
+    /// wgpu takes any adapter, and honours WGPU_BACKEND
     #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
     backend: Backend,
     /// Take the adapter whose name holds this text, as `mvflow devices` lists them [default:
@@ -36,14 +37,16 @@ impl DeviceArgs {
         open_device(self.backend, self.adapter.clone())
     }
 
-    /// Opens the device on another thread while `open_input` runs: a GPU takes some 0.4 s to open,
-    /// and ffmpeg half that to start. The input's error comes before the device's.
-    pub fn open_beside<T>(&self, open_input: impl FnOnce() -> Result<T>) -> Result<(Context, T)> {
-        let (backend, adapter) = (self.backend, self.adapter.clone());
-        let device = startup::spawn("device", move || open_device(backend, adapter))?;
-        let (input, context) = (open_input(), startup::join(device));
-        let input = input?;
-        Ok((context?, input))
+    /// As [`open`](Self::open), but `auto` takes the CPU for a job that it would finish before a GPU
+    /// had started. The bits are the same.
+    pub fn open_for(&self, work: Workload) -> Result<Context> {
+        let is_chosen = self.backend != Backend::Auto
+            || self.adapter.is_some()
+            || env::var_os("WGPU_ADAPTER_NAME").is_some();
+        if !is_chosen && work.is_small(rayon::current_num_threads()) {
+            return open_device(Backend::Cpu, None);
+        }
+        self.open()
     }
 }
 

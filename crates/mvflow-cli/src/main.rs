@@ -13,6 +13,7 @@ mod output;
 mod report;
 mod startup;
 mod video_format;
+mod workload;
 
 use std::process::ExitCode;
 

@@ -11,6 +11,7 @@ use crate::args::{DeviceArgs, VideoArgs};
 use crate::input::{Consumer, SourceFrame};
 use crate::output::{Format, Outputs, Rows, write_plot};
 use crate::report::{self, count};
+use crate::workload::Workload;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +59,8 @@ impl Analyze {
         let size = video.format().size;
         let mut settings = AnalysisSettings::default();
         settings.pixel_aspect = video.format().pixel_aspect.to_f64() as f32;
-        let context = self.device.open()?;
+        let work = Workload::of_motion(size).with_points(settings.points);
+        let context = self.device.open_for(work.times(video.expected_frames()))?;
         let stream = if self.live {
             context.analysis_stream(size, &settings)?
         } else {

@@ -13,6 +13,7 @@ use crate::args::{DeviceArgs, StretchArgs, one_of, refuse};
 use crate::input::read_image;
 use crate::output::{StagedFile, commit_together, create_folder, refuse_to_overwrite, write_png};
 use crate::report;
+use crate::workload::Workload;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +65,8 @@ impl Pyramid {
             refuse(&[stretch], "needs --grey")?;
             read_image(&self.image)?
         };
-        let context = self.device.open()?;
+        let size = Size::new(image.width(), image.height());
+        let context = self.device.open_for(Workload::of_frame(size, 5.0))?;
         let levels = match &image {
             DynamicImage::ImageLuma8(image) => reduce(&context, image, &settings),
             DynamicImage::ImageLumaA8(image) => reduce(&context, image, &settings),

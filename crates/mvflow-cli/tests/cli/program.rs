@@ -97,7 +97,8 @@ fn a_bare_or_cramped_environment_is_no_trouble() {
 #[ignore = "needs Mesa's RADV driver, which then offers a GPU that cannot be opened"]
 fn a_gpu_that_does_not_open_is_named_and_passed_over() {
     let folder = Folder::new();
-    let mut job = folder.command("corners a.png");
+    // A pipe's length is unknown, so the job does not count as small.
+    let mut job = folder.shell("cat clip.y4m | $0 blocks -");
     job.env("WGPU_BACKEND", "vulkan")
         .env("RADV_FORCE_FAMILY", "navi21")
         .env_remove("WGPU_ADAPTER_NAME")
@@ -110,7 +111,15 @@ fn a_gpu_that_does_not_open_is_named_and_passed_over() {
         "{notes}"
     );
     assert!(output.status.success());
-    assert_eq!(output.stdout, folder.run("corners a.png").as_bytes());
+    assert_eq!(output.stdout, folder.run("blocks clip.y4m").as_bytes());
+
+    // A small job does not try the GPU at all.
+    let mut small = folder.command("blocks clip.y4m");
+    small
+        .env("WGPU_BACKEND", "vulkan")
+        .env("RADV_FORCE_FAMILY", "navi21");
+    let notes = small.output().unwrap().stderr;
+    assert!(!String::from_utf8_lossy(&notes).contains("passed over"));
 }
 
 #[test]

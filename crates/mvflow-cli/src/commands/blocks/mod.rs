@@ -19,6 +19,7 @@ use crate::output::{
     write_npy, write_png,
 };
 use crate::report;
+use crate::workload::Workload;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,7 +121,10 @@ impl Blocks {
             ("--temporal", self.temporal),
         ];
         refuse(&flags, FOR_VIDEO)?;
-        let (context, (a, b)) = self.device.open_beside(|| self.frames.read_pair(second))?;
+        let (a, b) = self.frames.read_pair(second)?;
+        let context = self
+            .device
+            .open_for(Workload::of_search(a.size(), settings))?;
         let predictors = (self.predictors.as_ref())
             .map(|path| PredictorFile::open(path, a.size(), settings)?.only_field())
             .transpose()?;

@@ -11,6 +11,7 @@ use crate::draw::{FieldStyle, draw_field};
 use crate::input::{Consumer, PredictorFile, SourceFrame, Video};
 use crate::output::{Format, NpyStack, Outputs, Overlay, Rows};
 use crate::report;
+use crate::workload::Workload;
 
 impl Blocks {
     pub(super) fn search_video(
@@ -29,8 +30,10 @@ impl Blocks {
             "does not fit in one .npy file",
         )?;
 
-        let (context, mut video) = self.device.open_beside(|| self.frames.open_video())?;
+        let mut video = self.frames.open_video()?;
         let size = video.format().size;
+        let work = Workload::of_search(size, &settings.search).times(video.expected_frames());
+        let context = self.device.open_for(work)?;
         let predictors = (self.predictors.as_ref())
             .map(|path| PredictorFile::open(path, size, &settings.search))
             .transpose()?;

@@ -13,6 +13,7 @@ use crate::args::{DeviceArgs, VideoArgs, one_of, set};
 use crate::input::{Consumer, SourceFrame};
 use crate::output::{Format, Outputs, Rows};
 use crate::report::{self, count};
+use crate::workload::Workload;
 
 const EXAMPLES: &str = "\
 Columns:
@@ -73,7 +74,8 @@ impl Lookahead {
         let outputs = Outputs::create(&self.out, &[Format::Csv, Format::Svg], &[&self.video])?;
         let mut video = self.reading.open(&self.video)?;
         let size = video.format().size;
-        let context = self.device.open()?;
+        let work = Workload::of_frame(size, 30.0 * settings.references.len() as f64);
+        let context = self.device.open_for(work.times(video.expected_frames()))?;
         let stream = context.lookahead_stream(size, &settings)?;
         let plot = outputs.get(Format::Svg);
         let mut others = settings.references;

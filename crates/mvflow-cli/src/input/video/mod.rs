@@ -87,6 +87,11 @@ impl Video {
         &self.source.format
     }
 
+    /// About how many frames there are, if that can be told before they are read.
+    pub fn expected_frames(&self) -> Option<u64> {
+        self.source.expected_frames
+    }
+
     pub fn frames_read(&self) -> u64 {
         self.frames_read
     }
