@@ -103,8 +103,8 @@ mod tests {
     fn assert_equals_plain<const W: usize, const H: usize>(simd: Simd) {
         let noise =
             |x: u32, y: u32| ((x * 7919 + y * 104_729).wrapping_mul(2_654_435_761) >> 24) as u8;
-        let pictures: [(&dyn Fn(u32, u32) -> u8, u8); 2] = [(&noise, 99), (&|_, _| 255, 0)];
-        for (picture, grey) in pictures {
+        for (least, grey) in [(0, 99_u8), (255, 0)] {
+            let picture = |x, y| noise(x, y).max(least);
             let plane = PlaneBuf::from_fn(Size::new(75, 70), picture).unwrap();
             let reference = Padded::new(plane.as_plane(), W.max(H) as u32);
             let source: Patch<W, H> = std::array::from_fn(|y| {
