@@ -75,7 +75,7 @@ pub use analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
 pub use context::{Context, ContextOptions, devices};
 pub use corners::{Corner, CornerSettings};
 pub use device::PassedOver;
-pub use engine::{IntoFrame, Pyramid, StagingFrame, Stream};
+pub use engine::{AnyFrame, IntoFrame, Pyramid, StagingFrame, Stream};
 pub use lookahead::{
     FrameCosts, IntraMode, LookaheadScale, LookaheadSettings, PairCosts, Prediction, ReferenceCosts,
 };

@@ -104,6 +104,19 @@ impl CameraMotion {
         )
     }
 
+    /// The same map as the rows of a matrix that multiplies (x, y, 1), as OpenCV's `warpAffine` takes it.
+    pub fn matrix(&self, size: Size) -> [[f64; 3]; 2] {
+        let (sin, cos) = libm::sincos(f64::from(self.angle).to_radians());
+        let Point { x, y } = Screen::new(size, self.pixel_aspect).centre;
+        let [x, y, dx, dy, scale, aspect] =
+            [x, y, self.dx, self.dy, self.scale, self.pixel_aspect].map(f64::from);
+        let row = |a: f64, b: f64, centre_goes_to: f64| [a, b, centre_goes_to - a * x - b * y];
+        [
+            row(scale * cos, -scale * sin / aspect, x + dx),
+            row(scale * sin * aspect, scale * cos, y + dy),
+        ]
+    }
+
     /// The fit to a grid's tracks, or the default if they give too little to go on.
     pub(super) fn of_grid(grid: &SampleGrid, measured: &Measurements) -> Self {
         let screen = Screen::new(grid.size, grid.settings.pixel_aspect);

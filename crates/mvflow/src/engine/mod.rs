@@ -33,7 +33,7 @@ use mvflow_core::search::BlockSearch;
 use mvflow_core::{Result, Size};
 
 pub use pyramid::Pyramid;
-pub use source::IntoFrame;
+pub use source::{AnyFrame, IntoFrame};
 pub use staging::StagingFrame;
 pub use stream::Stream;
 

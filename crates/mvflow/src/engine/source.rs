@@ -126,6 +126,39 @@ pub trait IntoFrame<'a> {
     fn into_frame(self) -> Result<Source<'a>>;
 }
 
+/// Any one of the [kinds of frame](IntoFrame), for code that learns which only as it runs.
+///
+/// ```
+/// # use mvflow::*;
+/// # let context = Context::new(Backend::Auto)?;
+/// # let (pixels, loaded) = (PlaneBuf::from_fn(Size::new(8, 8), |_, _| 0)?, None::<Pyramid>);
+/// let frame = loaded.as_ref().map_or(AnyFrame::new(&pixels), AnyFrame::new);
+/// context.detect_corners(frame, &CornerSettings::default())?;
+/// # Ok::<(), Error>(())
+/// ```
+pub struct AnyFrame<'a>(Result<Source<'a>>);
+
+impl<'a> AnyFrame<'a> {
+    /// Takes `frame`. If it is refused, the call that it is passed to says so.
+    pub fn new(frame: impl IntoFrame<'a>) -> Self {
+        Self(frame.into_frame())
+    }
+}
+
+impl<'a> IntoFrame<'a> for AnyFrame<'a> {
+    fn into_frame(self) -> Result<Source<'a>> {
+        self.0
+    }
+}
+
+impl std::fmt::Debug for AnyFrame<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (f.debug_tuple("AnyFrame")
+            .field(&self.0.as_ref().map(Source::size)))
+        .finish()
+    }
+}
+
 macro_rules! frames {
     ($($type:ty: |$frame:ident| $origin:expr,)*) => {$(
         impl<'a> IntoFrame<'a> for $type {
