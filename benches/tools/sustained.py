@@ -12,6 +12,8 @@ from flowdata import DATA, read_image
 FRAMES = 50
 POINTS = 1000
 QUALITY, DISTANCE = 0.01, 10
+STEREO_SIZE, STEREO_POINTS, STEREO_DISTANCE = (752, 480), 200, 20
+DISPARITY, OUTLIER_PERIOD = 16, 40
 
 Step = Callable[[int, int], object]
 
@@ -49,6 +51,46 @@ def track_stream(frames: list[np.ndarray], upload: Callable) -> Step:
     return step
 
 
+def stereo_step(frames: list[np.ndarray], upload: Callable) -> Step:
+    """The loop of gpu-bench's stereo rows: predict, track, drop, top up, and match right and back."""
+    width, height = STEREO_SIZE
+    x, y = (frames[0].shape[1] - width) // 2, (frames[0].shape[0] - height) // 2
+    lefts = [np.ascontiguousarray(frame[y : y + height, x : x + width]) for frame in frames]
+    x += DISPARITY
+    rights = [np.ascontiguousarray(frame[y : y + height, x : x + width]) for frame in [*frames[1:], frames[-2]]]
+    shown = np.full_like(lefts[0], 255)
+    shown[-40:] = 0
+    previous = upload(lefts[0])
+    points = cv2.goodFeaturesToTrack(lefts[0], STEREO_POINTS, QUALITY, STEREO_DISTANCE, mask=shown).reshape(-1, 2)
+    steps = count()
+
+    def follow(a: np.ndarray, b: np.ndarray, starts: np.ndarray, guesses: np.ndarray, level: int) -> list[np.ndarray]:
+        first, second = (upload(array.reshape(1, -1, 2).copy()) for array in (starts, guesses))
+        found = cv2.calcOpticalFlowPyrLK(a, b, first, second, maxLevel=level, flags=cv2.OPTFLOW_USE_INITIAL_FLOW)
+        return [on_host(found[0]).reshape(-1, 2), on_host(found[1]).ravel() == 1]
+
+    def step(_: int, index: int) -> np.ndarray:
+        nonlocal previous, points
+        left, right = upload(lefts[index]), upload(rights[index])
+        points = np.delete(points, slice(next(steps) % OUTLIER_PERIOD, None, OUTLIER_PERIOD), 0)
+        points, found = follow(previous, left, points, cv2.perspectiveTransform(points[None], np.eye(3)), 3)
+        points = points[found & (points >= 0).all(1) & (points < (width - 1, height - 1)).all(1)]
+        points = points[shown[points[:, 1].astype(int), points[:, 0].astype(int)] != 0]
+        mask = shown.copy()
+        for centre in points.astype(int).tolist():
+            cv2.circle(mask, centre, STEREO_DISTANCE, 0, -1)
+        wanted = STEREO_POINTS - len(points)
+        fresh = cv2.goodFeaturesToTrack(left, wanted, QUALITY, STEREO_DISTANCE, mask=upload(mask))
+        if fresh is not None and (corners := on_host(fresh)).ndim:
+            points = np.concatenate([points, corners.reshape(-1, 2)])
+        there, is_there = follow(left, right, points, points, 4)
+        back, is_back = follow(right, left, there, there, 4)
+        previous = left
+        return is_there & is_back & (np.linalg.norm(back - points, axis=1) <= 0.5)
+
+    return step
+
+
 def rows(frames: list[np.ndarray], upload: Callable) -> dict[str, Step]:
     corners = [cv2.goodFeaturesToTrack(frame, POINTS, QUALITY, DISTANCE).reshape(1, -1, 2) for frame in frames]
 
@@ -59,7 +101,12 @@ def rows(frames: list[np.ndarray], upload: Callable) -> dict[str, Step]:
     def call_corners(first: int, _: int) -> np.ndarray:
         return on_host(cv2.goodFeaturesToTrack(upload(frames[first]), POINTS, QUALITY, DISTANCE))
 
-    return {"call_track": call_track, "call_corners": call_corners, "stream_track": track_stream(frames, upload)}
+    return {
+        "call_track": call_track,
+        "call_corners": call_corners,
+        "stream_track": track_stream(frames, upload),
+        "step_stereo": stereo_step(frames, upload),
+    }
 
 
 def measure(step: Step, frame_count: int, seconds: float) -> dict[str, float]:

@@ -26,3 +26,6 @@ pub(crate) const TRACKED: Constant = ("TRACKED", TrackStatus::Tracked as u32);
 pub(crate) const OUT_OF_FRAME: Constant = ("OUT_OF_FRAME", TrackStatus::OutOfFrame as u32);
 pub(crate) const TEXTURELESS: Constant = ("TEXTURELESS", TrackStatus::Textureless as u32);
 pub(crate) const INCONSISTENT: Constant = ("INCONSISTENT", TrackStatus::Inconsistent as u32);
+pub(crate) const REMOVED: Constant = ("REMOVED", TrackStatus::Removed as u32);
+pub(crate) const MASKED: Constant = ("MASKED", TrackStatus::Masked as u32);
+pub(crate) const CROWDED: Constant = ("CROWDED", TrackStatus::Crowded as u32);

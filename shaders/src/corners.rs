@@ -1,14 +1,21 @@
 //! The corner shaders, in the order they run: [`score`], in a video [`occupy`], then [`gather`],
-//! [`SORT_ROUNDS`] of [`sort`], and [`select`].
+//! [`SORT_ROUNDS`] of [`sort`], [`select`], and if asked for, [`subpixel`].
 //!
 //! They share a scratch buffer of words: a few counters, the length of each segment of the list, the
 //! count of each region, and then the parts that [`CornerParams`] locates.
 
+use mvflow_core::corners::CornerSettings;
+use mvflow_core::subpixel::{SubpixelRules, SubpixelSettings};
+use mvflow_core::track::fixed;
+
 use crate::Binding::{Read, Write};
-use crate::common::{MIRROR, THREAD_SET, TRACKED};
+use crate::common::{MIRROR, THREAD_SET, TRACKED, constants};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
-use crate::{Binding, Shader};
+use crate::track::{
+    BILINEAR, PIXEL, POSITION, POSITION_CONSTANTS, SOLVER, SOLVER_CONSTANTS, SUM, USABLE,
+};
+use crate::{Binding, GROUPS_PER_ROW, Shader};
 
 /// Threads in a workgroup, which is also the members of a thread set and the digits of the sort.
 pub const THREADS: u32 = 256;
@@ -29,13 +36,14 @@ pub const SORT_ROUNDS: u32 = 3;
 pub const SELECT_STEPS: u32 = 10_000;
 /// Points that one workgroup of [`occupy`] takes at once.
 pub const POINTS_PER_GROUP: u32 = THREADS / PATCH_ROWS;
-/// The most columns or rows of regions.
-pub const MAX_GRID: u32 = 64;
 /// The first scratch word of the regions' counts.
 pub const REGION_COUNTS: u32 = SEGMENT_LENGTHS + MAX_SORT_GROUPS;
 /// The bits of the NaN that marks an empty slot.
 pub const NAN_BITS: u32 = 0x7fc0_0000;
 
+const MAX_GRID: u32 = CornerSettings::MAX_GRID;
+/// Threads on one corner in [`subpixel`]. The default window is then sampled in three turns.
+const SUBPIXEL_THREADS: u32 = 64;
 const SEGMENT_LENGTHS: u32 = 8;
 /// The most rows of patches that one live point covers.
 const PATCH_ROWS: u32 = 17;
@@ -85,10 +93,10 @@ shared_struct! {
         patch_reciprocal: u32,
         /// How far from a live point patches are covered.
         clearance: u32,
-        /// Track records to look for live points in.
-        track_count: u32,
-        /// Workgroups of [`occupy`].
-        occupy_groups: u32,
+        /// Pixels along each edge that hold no corner.
+        margin: u32,
+        /// The word of its third buffer that tells [`occupy`] the number of track records.
+        count_word: u32,
         /// The first scratch word of the digit counts: a table a round, and a row a workgroup.
         digit_counts: u32,
         /// Rows in each table.
@@ -104,6 +112,32 @@ shared_struct! {
     }
 }
 
+shared_struct! {
+    /// The parameters of [`subpixel`].
+    SubpixelParams {
+        /// The frame in its pyramid, and likewise the mask.
+        frame: Level,
+        /// The weight at each distance along x, then along y.
+        weights: [[u32; 4]; 6],
+        /// Pixels to each side of the centre.
+        radius: [u32; 2],
+        /// A sample that is nearer to the centre than this on both axes has no weight.
+        hole: [u32; 2],
+        /// The most steps.
+        iterations: u32,
+        /// The squared length of a step that ends the search.
+        settled_squared: u32,
+        /// Slots in the results.
+        capacity: u32,
+        /// Pixels along each edge that hold no corner.
+        margin: u32,
+        /// 1 if the mask counts.
+        has_mask: u32,
+        /// The first row of workgroups in this slice of the dispatch.
+        first_row: u32,
+    }
+}
+
 const PREFIX_SUM: &str = include_str!("../wgsl/corners/prefix_sum.wgsl");
 
 /// Scores the pixels and finds the local maxima. Binds the frame, mask, squares and scratch.
@@ -116,17 +150,19 @@ pub fn score() -> Shader {
     )
 }
 
-/// Marks the ground that live points hold. Binds the track records and scratch.
+/// Marks the ground that live points hold. Binds the track records, scratch, and a buffer with the
+/// number of records.
 pub fn occupy() -> Shader {
     kernel(
         "corner_occupy",
         &[
             ("PATCH_ROWS", PATCH_ROWS),
             ("POINTS_PER_GROUP", POINTS_PER_GROUP),
+            ("GROUPS_PER_ROW", GROUPS_PER_ROW),
             TRACKED,
         ],
         &[include_str!("../wgsl/corners/occupy.wgsl")],
-        &[Read, Write],
+        &[Read, Write, Read],
     )
 }
 
@@ -175,6 +211,39 @@ pub fn select(has_grid: bool) -> Shader {
     )
 }
 
+/// Moves the corners to their sub-pixel places, a workgroup each. Binds the frame, mask and results.
+pub fn subpixel() -> Shader {
+    let own = [
+        ("THREADS", SUBPIXEL_THREADS),
+        ("GROUPS_PER_ROW", GROUPS_PER_ROW),
+        ("MAX_RADIUS", SubpixelSettings::MAX_RADIUS),
+    ];
+    let of_twin = constants!(SubpixelRules: WEIGHT_BITS, DROPPED_BITS);
+    let of_tracker = constants!(fixed: SAMPLE_FRACTION_BITS, GREY_BITS);
+    Shader {
+        name: "corner_subpixel",
+        constants: [
+            &own[..],
+            &of_twin,
+            &of_tracker,
+            &POSITION_CONSTANTS,
+            &SOLVER_CONSTANTS,
+        ]
+        .concat(),
+        structs: vec![Level::LAYOUT, SubpixelParams::LAYOUT],
+        files: vec![
+            POSITION,
+            SUM,
+            SOLVER,
+            PIXEL,
+            BILINEAR,
+            USABLE,
+            include_str!("../wgsl/corners/subpixel.wgsl"),
+        ],
+        bindings: vec![Read, Read, Write],
+    }
+}
+
 fn kernel(
     name: &'static str,
     constants: &[(&'static str, u32)],
@@ -209,5 +278,6 @@ pub(crate) fn variants() -> Vec<Shader> {
         sort(),
         select(false),
         select(true),
+        subpixel(),
     ]
 }

@@ -6,6 +6,7 @@
 //!
 //! It is a part of `mvflow`; depend on that instead.
 
+pub mod anchor;
 mod common;
 pub mod corners;
 pub mod count_pass;
@@ -37,6 +38,7 @@ pub fn variants() -> Vec<Shader> {
         track::variants(),
         corners::variants(),
         video_track::variants(),
+        anchor::variants(),
     ]
     .concat()
 }

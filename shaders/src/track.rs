@@ -132,6 +132,23 @@ pub(crate) const POSITION_CONSTANTS: [Constant; 2] = [
 /// Sums over a workgroup. It needs the private variable `lane`.
 pub(crate) const SUM: &str = include_str!("../wgsl/track/sum.wgsl");
 
+/// The inverse of a 2x2 system. It needs [`SUM`] and [`SOLVER_CONSTANTS`].
+pub(crate) const SOLVER: &str = include_str!("../wgsl/track/solver.wgsl");
+pub(crate) const SOLVER_CONSTANTS: [Constant; 5] = [
+    ("LOW_WORD_BITS", LOW_WORD_BITS),
+    ("ENTRY_BITS", fixed::ENTRY_BITS),
+    ("SHORTFALL_BITS", fixed::SHORTFALL_BITS),
+    ("SUM_SCALE_BITS", fixed::SUM_SCALE_BITS),
+    ("MAX_STEP_BITS", fixed::MAX_STEP_BITS),
+];
+
+/// Single pixels of a level. The two files after it need it.
+pub(crate) const PIXEL: &str = include_str!("../wgsl/track/pixel.wgsl");
+/// `grey_at`. It needs the constants `SAMPLE_FRACTION_BITS` and `GREY_BITS`.
+pub(crate) const BILINEAR: &str = include_str!("../wgsl/track/bilinear.wgsl");
+/// `is_usable`.
+pub(crate) const USABLE: &str = include_str!("../wgsl/track/usable.wgsl");
+
 /// All that both methods share.
 fn follow(name: &'static str, window: [u32; 2], repeats: bool) -> Shader {
     let (threads, rows) = tiling(window);
@@ -140,21 +157,19 @@ fn follow(name: &'static str, window: [u32; 2], repeats: bool) -> Shader {
         ("ROWS", rows),
         ("REPEATS", repeats.into()),
         ("GROUPS_PER_ROW", GROUPS_PER_ROW),
-        ("LOW_WORD_BITS", LOW_WORD_BITS),
         TRACKED,
         OUT_OF_FRAME,
         TEXTURELESS,
         INCONSISTENT,
     ];
     let of_twin = constants!(fixed:
-        SOURCE_FRACTION_BITS, SAMPLE_FRACTION_BITS, ENTRY_BITS, SHORTFALL_BITS, STEP_SCALE_BITS,
-        MAX_STEP_BITS, OSCILLATION, MAX_REFINEMENT, NO_MATCH, MAX_TOTAL_MISMATCH, OCCLUDING_STEP,
+        SOURCE_FRACTION_BITS, SAMPLE_FRACTION_BITS, OSCILLATION, MAX_REFINEMENT, NO_MATCH, MAX_TOTAL_MISMATCH, OCCLUDING_STEP,
         MAX_OCCLUDING_MISMATCH, CLOSE_MISMATCH, UNEVEN_STEP, POLISH_PASSES, MAX_POLISH,
         SAME_PLACE, GUESS_ALLOWANCE_EIGHTHS,
     );
     Shader {
         name,
-        constants: [&own[..], &POSITION_CONSTANTS, &of_twin].concat(),
+        constants: [&own[..], &POSITION_CONSTANTS, &SOLVER_CONSTANTS, &of_twin].concat(),
         structs: vec![Level::LAYOUT, TrackParams::LAYOUT],
         files: vec![
             MIRROR,
@@ -162,7 +177,8 @@ fn follow(name: &'static str, window: [u32; 2], repeats: bool) -> Shader {
             REALIGN,
             POSITION,
             SUM,
-            include_str!("../wgsl/track/solver.wgsl"),
+            SOLVER,
+            include_str!("../wgsl/track/descent.wgsl"),
             include_str!("../wgsl/track/tile.wgsl"),
             include_str!("../wgsl/track/follow.wgsl"),
             include_str!("../wgsl/track/route.wgsl"),

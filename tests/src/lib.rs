@@ -21,4 +21,5 @@ pub use pictures::{AWKWARD_SIZES, Padded, board, flat, hard_pairs, noise, scene,
 #[doc = include_str!("../../docs/from-opencv.md")]
 #[doc = include_str!("../../docs/intel-vme.md")]
 #[doc = include_str!("../../docs/platforms.md")]
+#[doc = include_str!("../../docs/slam.md")]
 struct Manual;

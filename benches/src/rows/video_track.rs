@@ -6,10 +6,14 @@ use mvflow::{FrameTracks, TrackStreamSettings};
 use super::Row;
 use crate::bench::{Bench, Timing};
 
-pub const ROWS: &[Row] = &[("stream_track", stream_track)];
+pub const ROWS: &[Row] = &[
+    ("stream_track", |bench| stream_track(bench, false)),
+    ("stream_anchor", |bench| stream_track(bench, true)),
+];
 
-fn stream_track(bench: &Bench<'_>) -> Result<Timing> {
-    let settings = TrackStreamSettings::classic();
+fn stream_track(bench: &Bench<'_>, anchor: bool) -> Result<Timing> {
+    let mut settings = TrackStreamSettings::classic();
+    settings.anchor = anchor;
     bench.stream(
         |context| context.track_stream(bench.input.a.size(), &settings),
         |frames| {
@@ -23,6 +27,12 @@ fn stream_track(bench: &Bench<'_>) -> Result<Timing> {
                 ensure!(
                     10 * kept >= 9 * found,
                     "frame {frame} kept only {kept} of {found} points"
+                );
+                let matches = tracks.iter().filter_map(|track| track.anchor);
+                let matched = matches.filter(|found| found.is_matched).count();
+                ensure!(
+                    !anchor || 2 * matched >= kept,
+                    "frame {frame} matched only {matched} of {kept} anchors"
                 );
             }
             Ok(())

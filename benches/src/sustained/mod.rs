@@ -2,6 +2,7 @@
 
 mod clip;
 mod rows;
+mod stereo;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -20,7 +21,7 @@ const CHECKED_STEPS: usize = 3;
 pub type Row = (&'static str, fn(&Sustained) -> Result<Timing>);
 
 pub fn rows() -> Vec<Row> {
-    [rows::ROWS].concat()
+    [rows::ROWS, stereo::ROWS].concat()
 }
 
 pub struct Sustained {

@@ -147,7 +147,16 @@ pub struct CornerArgs {
     /// Spread the corners evenly over this many columns and rows
     #[arg(long, value_name = "N|CxR", value_parser = size)]
     grid: Option<Size>,
-    /// Look only where this image is not zero
+    /// The most corners in each cell of the grid [default: an equal share of --max]
+    #[arg(long, value_name = "N", requires = "grid")]
+    cell_quota: Option<usize>,
+    /// Move each corner to its sub-pixel place, as OpenCV's cornerSubPix does with an 11x11 window
+    #[arg(long)]
+    subpixel: bool,
+    /// Keep this many pixels from the frame's edge. In a video, points that come nearer are lost
+    #[arg(long, value_name = "PX")]
+    margin: Option<u32>,
+    /// Look only where this image is not zero. In a video, points that go elsewhere are lost
     #[arg(long, value_name = "IMAGE")]
     pub mask: Option<PathBuf>,
 }
@@ -158,17 +167,28 @@ impl CornerArgs {
         set(&mut settings.max_corners, self.max);
         set(&mut settings.quality, self.quality);
         set(&mut settings.min_distance, self.min_distance);
-        settings.grid = self.grid;
+        set(&mut settings.margin, self.margin);
+        (settings.grid, settings.cell_quota) = (self.grid, self.cell_quota);
+        settings.subpixel = self.subpixel.then(Default::default);
         settings.validate()?;
         Ok(settings)
     }
 
-    pub fn flags(&self) -> [Flag; 5] {
+    /// Those that only choose corners.
+    pub fn detecting_flags(&self) -> [Flag; 5] {
         [
             ("--max", self.max.is_some()),
             ("--quality", self.quality.is_some()),
             ("--min-distance", self.min_distance.is_some()),
             ("--grid", self.grid.is_some()),
+            ("--subpixel", self.subpixel),
+        ]
+    }
+
+    /// Those that also say where a video's points may go.
+    pub fn bounding_flags(&self) -> [Flag; 2] {
+        [
+            ("--margin", self.margin.is_some()),
             ("--mask", self.mask.is_some()),
         ]
     }

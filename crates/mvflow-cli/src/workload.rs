@@ -1,6 +1,6 @@
 //! Whether a job is large enough to repay opening a GPU.
 
-use mvflow::{SearchMethod, SearchSettings, Size};
+use mvflow::{SearchMethod, SearchSettings, Size, TrackMethod, TrackSettings};
 
 /// What a GPU takes to open and to close, in seconds, with its shaders already cached.
 const GPU_START: f64 = 0.4;
@@ -36,6 +36,25 @@ impl Workload {
             }
             _ => Self::of_frame(size, 25.0),
         }
+    }
+
+    /// One frame's corners.
+    pub fn of_corners(size: Size) -> Self {
+        Self::of_frame(size, 6.0)
+    }
+
+    /// Finding `count` points in one frame, and following them into the next.
+    pub fn of_tracking(size: Size, settings: &TrackSettings, count: usize) -> Self {
+        let frame = match settings.method {
+            TrackMethod::Classic => Self::of_corners(size),
+            _ => Self::of_motion(size),
+        };
+        let legs = 1 + usize::from(settings.max_round_trip.is_some());
+        let windows = settings
+            .window
+            .area()
+            .div_ceil(TrackSettings::classic().window.area());
+        frame.with_points(count * legs * windows)
     }
 
     /// This, and `count` points to track.

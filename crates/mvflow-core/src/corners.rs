@@ -1,6 +1,7 @@
 //! What the corner detector is asked to do, and what it finds.
 
 use crate::limits::{MAX_POINTS, MAX_SIDE};
+use crate::subpixel::{SubpixelRules, SubpixelSettings};
 use crate::{Error, Point, Result, Size, check_range};
 
 /// Settings for Shi-Tomasi corner detection, with the meanings of OpenCV's `goodFeaturesToTrack`.
@@ -18,6 +19,15 @@ pub struct CornerSettings {
     /// [`MAX_GRID`](Self::MAX_GRID), and give no part more than its share of `max_corners`, rounded
     /// up. Default none.
     pub grid: Option<Size>,
+    /// The most corners in each part of the grid, in place of its share: 1 to [`MAX_POINTS`]. More
+    /// than the share lets textured parts make up for flat or masked ones. Default none.
+    pub cell_quota: Option<usize>,
+    /// No corner is within this many pixels of the frame's edge, as if that were masked. In a video,
+    /// points that move there are [`Masked`](crate::track::TrackStatus::Masked). Default 0.
+    pub margin: u32,
+    /// Move each corner to its sub-pixel place, as OpenCV's `cornerSubPix` does. One that would leave
+    /// its window, or enter the mask or the margin, stays on its pixel. Default none.
+    pub subpixel: Option<SubpixelSettings>,
 }
 
 impl Default for CornerSettings {
@@ -27,6 +37,9 @@ impl Default for CornerSettings {
             quality: 0.01,
             min_distance: 10.0,
             grid: None,
+            cell_quota: None,
+            margin: 0,
+            subpixel: None,
         }
     }
 }
@@ -43,6 +56,20 @@ impl CornerSettings {
             let accepted = "finite, and 0 or more";
             return Err(Error::invalid("min_distance", self.min_distance, accepted));
         }
+        check_range("margin", self.margin, 0..=MAX_SIDE)?;
+        self.subpixel
+            .iter()
+            .try_for_each(SubpixelSettings::validate)?;
+        if let Some(quota) = self.cell_quota {
+            check_range("cell_quota", quota, 1..=MAX_POINTS)?;
+            if self.grid.is_none() {
+                return Err(Error::invalid(
+                    "grid",
+                    "None",
+                    "set, for cell_quota to have cells",
+                ));
+            }
+        }
         self.grid.map_or(Ok(()), |grid| {
             check_range("the grid's columns", grid.width, 1..=Self::MAX_GRID)?;
             check_range("the grid's rows", grid.height, 1..=Self::MAX_GRID)
@@ -54,7 +81,7 @@ impl CornerSettings {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Corner {
-    /// The pixel that it is on.
+    /// The pixel that it is on, or its [sub-pixel](CornerSettings::subpixel) place.
     pub position: Point,
     /// The smaller eigenvalue of the gradient products over 3x3 pixels, on the scale of OpenCV's
     /// `cornerMinEigenVal`. The corner of a white square on black scores 0.25.
@@ -92,6 +119,10 @@ pub struct CornerRules {
     /// In a video, no corner is taken within this many pixels of a live point's pixel. One more
     /// than the minimum distance, since a point is not at the centre of its pixel.
     pub clearance: u32,
+    /// Pixels along each edge that hold no corner.
+    pub margin: u32,
+    /// How corners are refined, if they are.
+    pub subpixel: Option<SubpixelRules>,
 }
 
 impl CornerRules {
@@ -111,7 +142,14 @@ impl CornerRules {
             quality: (settings.quality * (1 << Self::QUALITY_BITS) as f32).round() as u32,
             spacing_squared: ((distance * distance).ceil() as u32).max(1),
             regions,
-            quota: settings.max_corners.div_ceil(regions.area()) as u32,
+            quota: (settings.cell_quota).unwrap_or(settings.max_corners.div_ceil(regions.area()))
+                as u32,
+            margin: settings.margin,
+            subpixel: settings
+                .subpixel
+                .as_ref()
+                .map(SubpixelRules::new)
+                .transpose()?,
             clearance: distance.ceil() as u32 + 1,
         })
     }

@@ -4,6 +4,7 @@
 //! This crate is a part of `mvflow`, which re-exports what users need; depend on that instead.
 
 pub mod analysis;
+pub mod anchor;
 pub mod corners;
 mod device;
 mod error;
@@ -13,6 +14,7 @@ pub mod lookahead;
 mod plane;
 pub mod pyramid;
 pub mod search;
+pub mod subpixel;
 pub mod track;
 pub mod video_track;
 

@@ -4,6 +4,7 @@
 //! bit, and together they are the back end where there is no GPU. They take checked input, and run
 //! in the caller's rayon pool. This crate is a part of `mvflow`; depend on that instead.
 
+mod anchor;
 pub mod corners;
 pub mod lookahead;
 pub mod motion;

@@ -19,9 +19,9 @@
 pub use wgpu;
 
 pub use crate::analysis::AnalysisPlan;
-pub use crate::corners::CornerPlan;
+pub use crate::corners::{CornerPlan, SubpixelPlan};
 pub use crate::device::{DeviceOptions, Frame, LevelLayout, Pyramid, Recorder};
 pub use crate::lookahead::LookaheadPlan;
 pub use crate::search::{CompensationPlan, MeasurePlan, SearchPlan};
 pub use crate::track::TrackPlan;
-pub use crate::video_track::VideoTrackPlan;
+pub use crate::video_track::{VideoTrackInput, VideoTrackPlan};

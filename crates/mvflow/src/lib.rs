@@ -24,6 +24,7 @@
 //! | Block vectors | [`search_blocks`](Context::search_blocks) | [`block_stream`](Context::block_stream) | [`gpu::SearchPlan`] |
 //! | Point tracking | [`track_points`](Context::track_points) | [`track_stream`](Context::track_stream) | [`gpu::TrackPlan`], [`gpu::VideoTrackPlan`] |
 //! | Corners | [`detect_corners`](Context::detect_corners) | [`corner_stream`](Context::corner_stream) | [`gpu::CornerPlan`] |
+//! | Sub-pixel corners | [`refine_corners`](Context::refine_corners) | | [`gpu::SubpixelPlan`] |
 //! | Cuts and camera motion | [`analyze`](Context::analyze) | [`analysis_stream`](Context::analysis_stream), [`shot_stream`](Context::shot_stream) | [`gpu::AnalysisPlan`] |
 //! | An encoder's costs | [`estimate_costs`](Context::estimate_costs) | [`lookahead_stream`](Context::lookahead_stream) | [`gpu::LookaheadPlan`] |
 //! | The costs of your vectors | [`measure_vectors`](Context::measure_vectors) | | [`gpu::MeasurePlan`] |
@@ -73,7 +74,7 @@ mod video_track;
 
 pub use analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
 pub use context::{Context, ContextOptions, devices};
-pub use corners::{Corner, CornerSettings};
+pub use corners::{Corner, CornerSettings, SubpixelSettings};
 pub use device::PassedOver;
 pub use engine::{AnyFrame, IntoFrame, Pyramid, StagingFrame, Stream};
 pub use lookahead::{
@@ -92,4 +93,7 @@ pub use search::{
 };
 pub use self_test::{SelfTest, self_test};
 pub use track::{Track, TrackMethod, TrackSettings, TrackStatus};
-pub use video_track::{FrameTracks, TrackStreamSettings, VideoTrack};
+pub use video_track::{
+    AnchorMatch, FrameTracks, PointChanges, Predictions, TrackInput, TrackStreamSettings,
+    VideoTrack,
+};

@@ -4,6 +4,8 @@
 // The bits of each `TrackRecord`: x, y, error and status.
 @group(0) @binding(1) var<storage, read> tracks: array<vec4<u32>>;
 @group(0) @binding(2) var<storage, read_write> scratch: array<atomic<u32>>;
+// Its word `count_word` is the number of records.
+@group(0) @binding(3) var<storage, read> counts: array<u32>;
 
 // Doubling and truncating are exact on every device, which adding a half is not.
 fn nearest_pixel(position: vec2<f32>) -> vec2<u32> {
@@ -44,16 +46,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         atomicStore(&live_points, 0u);
     }
     workgroupBarrier();
-    let first = group.x * POINTS_PER_GROUP + thread / PATCH_ROWS;
-    let stride = params.occupy_groups * POINTS_PER_GROUP;
-    for (var index = first; index < params.track_count; index += stride) {
-        if tracks[index].w == TRACKED {
-            let pixel = nearest_pixel(bitcast<vec2<f32>>(tracks[index].xy));
-            cover_row(pixel, thread % PATCH_ROWS);
-            if thread % PATCH_ROWS == 0u {
-                atomicAdd(&live_points, 1u);
-                atomicAdd(&scratch[region_word(region_of(pixel))], 1u);
-            }
+    let index = (group.y * GROUPS_PER_ROW + group.x) * POINTS_PER_GROUP + thread / PATCH_ROWS;
+    if index < counts[params.count_word] && tracks[index].w == TRACKED {
+        let pixel = nearest_pixel(bitcast<vec2<f32>>(tracks[index].xy));
+        cover_row(pixel, thread % PATCH_ROWS);
+        if thread % PATCH_ROWS == 0u {
+            atomicAdd(&live_points, 1u);
+            atomicAdd(&scratch[region_word(region_of(pixel))], 1u);
         }
     }
     workgroupBarrier();

@@ -124,12 +124,13 @@ fn judge_square(pixel: vec2<u32>, in_tile: vec2<u32>) -> u32 {
     let last_y = vec4(params.frame.height - 1u);
     let none = vec4(0u);
     var own = select(none, select(none, vec4(upper.yz, lower.yz), x <= last_x), y <= last_y);
+    let inset = min(min(x, last_x - x), min(y, last_y - y));
+    own = select(none, own, inset >= vec4(params.margin));
     if params.has_mask != 0u {
         let shown = vec4(mask_pair(pixel.x, pixel.y), mask_pair(pixel.x, pixel.y + 1u));
         own = select(none, own, shown != none);
     }
-    let is_inner = min(min(x, last_x - x), min(y, last_y - y)) != none;
-    let peaks = select(none, select(none, own, own == around), is_inner);
+    let peaks = select(none, select(none, own, own == around), inset != none);
 
     let square = pixel / 2u;
     if all(square < params.squares) {

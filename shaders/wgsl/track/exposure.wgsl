@@ -133,7 +133,7 @@ fn new_source(level: Level, corner: vec2<i32>) -> Source {
     let leftover = second_sums.xy;
     let tone = tone_of(means.z, second_sums.z, total_weight);
     let centred = sums_within(cell_sums(rows), corner) - sums_of_mean(leftover, tone);
-    return Source(invert(products, centred), leftover, total_weight, tone, tone);
+    return Source(invert(products, params.min_eigenvalue, centred), leftover, total_weight, tone, tone);
 }
 
 // Measures the target's window whose top-left sample is `corner`.

@@ -45,7 +45,7 @@ fn new_source(level: Level, corner: vec2<i32>) -> Source {
         gradients[row] = packed(found[row]) & vec4(select(0u, kept, row_on_frame(row, corner, level)));
     }
     let wanted = sums_within(cell_sums(without_rim(surroundings)), corner);
-    return Source(invert(gradient_products(), wanted));
+    return Source(invert(gradient_products(), params.min_eigenvalue, wanted));
 }
 
 // This method takes the exposure to be constant.

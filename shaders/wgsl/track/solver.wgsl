@@ -1,5 +1,4 @@
-// Lucas-Kanade's 2x2 system, and the descent that solves it step by step. Every lane computes the
-// same values here. The twin's solver.rs explains the scales.
+// A window's 2x2 system of gradient products, and its inverse. Every lane computes the same values.
 
 const MAX_STEP: i32 = 1i << MAX_STEP_BITS;
 const PRODUCT_BITS = 2u * ENTRY_BITS;
@@ -23,12 +22,12 @@ struct Tensor {
 
 // Adds up each lane's `part`. The totals pass 32 bits, so each is summed in two words, and the low
 // one is kept only where the scaling that follows would not drop it anyway.
-fn total_tensor(part: vec3<i32>) -> Tensor {
+fn total_tensor(part: vec3<i32>, least: vec2<i32>) -> Tensor {
     let low_bits = vec3(LOW_WORD_BITS);
     let low_mask = vec3((1i << LOW_WORD_BITS) - 1);
     let words = sum(Sums(vec4(part >> low_bits, 0), vec4(part & low_mask, 0)));
-    let high = vec4(words.x.xyz + (words.y.xyz >> low_bits), params.min_eigenvalue.x);
-    let low = vec4(words.y.xyz & low_mask, params.min_eigenvalue.y);
+    let high = vec4(words.x.xyz + (words.y.xyz >> low_bits), least.x);
+    let low = vec4(words.y.xyz & low_mask, least.y);
     let needs_low = max(high.x, high.y) < (1i << ENTRY_BITS);
     let most = vec4(1i << (PRODUCT_BITS - LOW_WORD_BITS));
     let joined = (clamp(high, -most, most) << vec4(LOW_WORD_BITS)) + low;
@@ -55,9 +54,9 @@ fn reciprocal(value: u32, bits: u32) -> i32 {
     return i32((1u << (PRODUCT_BITS - 1u)) / leading);
 }
 
-// `part` is this lane's xx, yy and xy. Holds barriers.
-fn invert(part: vec3<i32>, wanted: vec2<i32>) -> Template {
-    let tensor = normalised(total_tensor(part));
+// `part` is this lane's xx, yy and xy, and `least` the least eigenvalue, high word first. Holds barriers.
+fn invert(part: vec3<i32>, least: vec2<i32>, wanted: vec2<i32>) -> Template {
+    let tensor = normalised(total_tensor(part, least));
     let entries = tensor.entries;
     let area = entries.x * entries.y - entries.z * entries.z;
     let divisor = u32(max(area, 1));
@@ -65,7 +64,7 @@ fn invert(part: vec3<i32>, wanted: vec2<i32>) -> Template {
     // The inverse of `entries`, times 2^(divisor_bits - 1).
     let products = vec3(entries.y, entries.x, -entries.z) * reciprocal(divisor, divisor_bits);
     let inverse = (products + (1i << (ENTRY_BITS - 1u))) >> vec3(ENTRY_BITS);
-    let exponent = i32(STEP_SCALE_BITS) - (i32(divisor_bits) - 1) - tensor.dropped_bits;
+    let exponent = i32(SUM_SCALE_BITS + FRACTION_BITS) - (i32(divisor_bits) - 1) - tensor.dropped_bits;
     let is_textured = (area > 0) & has_least_eigenvalue(entries);
     return Template(wanted, inverse.x, inverse.y, inverse.z, exponent, is_textured);
 }
@@ -81,45 +80,9 @@ fn solve(source: Template, shortfall: vec2<i32>) -> vec2<i32> {
     return within(within(product >> vec2(down), MAX_STEP) << vec2(up), MAX_STEP);
 }
 
-fn interpolate(start: vec2<i32>, end: vec2<i32>, along: i32) -> vec2<i32> {
-    return start + scaled(end - start, along);
-}
-
-// `cell` holds the sums of the window on four pixels: top left and right, bottom left and right.
-fn sums_within(cell: Sums, position: vec2<i32>) -> vec2<i32> {
-    let along = fraction(position);
-    let top = interpolate(vec2(cell.x.x, cell.y.x), vec2(cell.x.y, cell.y.y), along.x);
-    let bottom = interpolate(vec2(cell.x.z, cell.y.z), vec2(cell.x.w, cell.y.w), along.x);
-    return interpolate(top, bottom, along.y);
-}
-
-// Moves a window, whose top-left sample is at `start`, until its sums are as wanted, or it has left
-// the level altogether. Pixels are read only when it enters another cell.
-fn descend(source: Template, start: vec2<i32>, level: Level) -> vec2<i32> {
-    let overlapping = vec2(level.width, level.height) + params.window;
-    var corner = start;
-    var cell = ~whole(start);
-    var sums: Sums;
-    // Too long to cancel any first step.
-    var previous = vec2(2 * MAX_STEP);
-    for (var iteration = 0u; iteration < params.iterations; iteration++) {
-        if any(whole(corner) != cell) {
-            cell = whole(corner);
-            if any(vec2<u32>(cell) + params.window >= overlapping) {
-                break;
-            }
-            sums = target_sums(level, cell);
-        }
-        let advance = solve(source, source.wanted - sums_within(sums, corner));
-        corner += advance;
-        if length_squared(advance) <= params.epsilon_squared {
-            break;
-        }
-        if magnitude(advance + previous) <= OSCILLATION {
-            corner -= advance >> vec2(1u);
-            break;
-        }
-        previous = advance;
-    }
-    return corner;
+// The displacement that the tensor takes to what is wanted, where both are on one scale.
+fn solution(system: Template) -> vec2<i32> {
+    var plain = system;
+    plain.exponent -= i32(SUM_SCALE_BITS);
+    return solve(plain, system.wanted);
 }

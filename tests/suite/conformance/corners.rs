@@ -1,6 +1,6 @@
-use mvflow::gpu::{self, CornerPlan};
+use mvflow::gpu::{self, CornerPlan, SubpixelPlan};
 use mvflow::{Context, Corner, CornerSettings, IntoFrame, Point, Result, Size};
-use mvflow_tests::{read_buffer, recorder, submit};
+use mvflow_tests::{read_buffer, recorder, storage_buffer, submit};
 
 use super::{Job, check, second_result};
 
@@ -39,6 +39,36 @@ impl Job for Corners {
         let count = words[3 * plan.capacity()] as usize;
         Ok(bytemuck::cast_slice(&words[..2 * count]).to_vec())
     }
+}
+
+struct Refinement;
+
+const STARTS: [Point; 2] = [Point::new(14.0, 12.0), Point::new(30.5, 21.25)];
+
+impl Job for Refinement {
+    type Answer = Vec<Point>;
+
+    fn call<'a, F: IntoFrame<'a>>(
+        on: &Context,
+        _: Size,
+        frame: impl Fn(usize) -> F,
+    ) -> Result<Vec<Point>> {
+        let places = on.refine_corners(frame(1), &STARTS, &Default::default())?;
+        assert_ne!(places, STARTS);
+        Ok(places)
+    }
+
+    fn record([_, frame]: &[gpu::Pyramid; 2]) -> Result<Vec<Point>> {
+        let plan = SubpixelPlan::new(recorder(), frame.size(), STARTS.len(), &Default::default())?;
+        let points = storage_buffer(&STARTS);
+        submit(|encoder| plan.record(encoder, frame, &points).unwrap());
+        Ok(read_buffer(&points))
+    }
+}
+
+#[test]
+fn refinement() {
+    check::<Refinement>();
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod definition;
 mod known;
+mod subpixel;
 mod twins;
 
 use mvflow::{Corner, CornerSettings, Size};

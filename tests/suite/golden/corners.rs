@@ -35,6 +35,12 @@ fn results_are_as_listed() {
             let masked = context.detect_corners_masked(&frames[0], &mask, settings);
             cases.add(&format!("{name}, masked"), &masked.unwrap());
         }
+        let mut fine = grid;
+        (fine.margin, fine.cell_quota, fine.subpixel) = (6, Some(7), Some(Default::default()));
+        cases.add(
+            "sub-pixel",
+            &context.detect_corners(&frames[0], &fine).unwrap(),
+        );
         let stream = context.corner_stream(size, &grid).unwrap();
         cases.add("grid, stream", &footage::play(stream, &frames));
     });

@@ -1,6 +1,8 @@
 //! The video tracker: known motion, the life of an id, and the GPU against its twin.
 
+mod anchor;
 mod known;
+mod steering;
 mod twins;
 
 use mvflow::{

@@ -1,9 +1,12 @@
 //! The GPU against its twin over random videos and settings, and at the recording level.
 
-use mvflow::gpu::{Pyramid, VideoTrackPlan};
-use mvflow::{Error, FrameTracks, Point, Size, TrackStreamSettings};
+use mvflow::gpu::{Pyramid, VideoTrackInput, VideoTrackPlan, wgpu};
+use mvflow::{
+    Error, FrameTracks, PlaneBuf, Point, PointChanges, Size, TrackInput, TrackSettings,
+    TrackStreamSettings,
+};
 use mvflow_tests::{
-    AWKWARD_SIZES, assert_twins, cpu, load_pyramid, noise, read_buffer, recorder, scene,
+    AWKWARD_SIZES, assert_twins, buffer, cpu, load_pyramid, noise, read_buffer, recorder, scene,
     storage_buffer, submit,
 };
 
@@ -150,4 +153,61 @@ fn recorded_frames_leave_the_documented_layout_and_can_start_afresh() {
         .max()
         .unwrap();
     assert!(read_buffer(plan.results()).starts_with(&expected_words(&expected[0], last_id + 1)));
+}
+
+#[test]
+fn recorded_input_leaves_the_documented_anchors_and_matches() {
+    let frames = pan(3, 3.0, 1.0);
+    let mask = PlaneBuf::from_fn(SIZE, |x, _| u8::from(x < 150)).unwrap();
+    let mut settings = keeping(20, TrackStreamSettings::classic());
+    (settings.anchor, settings.stereo) = (true, Some(TrackSettings::stereo()));
+    let mut changes = PointChanges::default();
+    (changes.removed, changes.added) = (vec![2], vec![Point::new(70.5, 60.0)]);
+
+    let mut stream = open(cpu(), SIZE, None, &settings);
+    stream.push(&frames[0]).unwrap();
+    stream.receive().unwrap();
+    let input = TrackInput::from(changes.clone())
+        .mask(&mask)
+        .right(&frames[2]);
+    stream.push_input(&frames[1], input).unwrap();
+    let expected = stream.receive().unwrap().unwrap();
+
+    let plan = VideoTrackPlan::new(recorder(), SIZE, &settings).unwrap();
+    let [first, second, right, mask] = [&frames[0], &frames[1], &frames[2], &mask]
+        .map(|frame| load_pyramid(frame, plan.reductions()));
+    let mut input = VideoTrackInput::default();
+    (input.mask, input.right, input.changes) = (Some(&mask), Some(&right), Some(&changes));
+    let anchors = buffer(
+        &[0_i32; 8 * 20],
+        wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
+    );
+    submit(|encoder| {
+        plan.record(encoder, None, &first).unwrap();
+        plan.record_input(encoder, Some(&first), &second, &input)
+            .unwrap();
+        let slice = plan.anchor_results().unwrap();
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &anchors, 0, anchors.size());
+    });
+    assert!(read_buffer(plan.results()).starts_with(&expected_words(&expected, 0)));
+
+    let matches = alive(&expected).into_iter().flat_map(|point| {
+        let found = point.right.unwrap();
+        let [x, y, error] = [found.position.x, found.position.y, found.error].map(f32::to_bits);
+        [x, y, error, found.status as u32]
+    });
+    assert!(read_buffer(plan.right_results().unwrap()).starts_with(&Vec::from_iter(matches)));
+
+    let records = read_buffer::<[i32; 8]>(&anchors);
+    let pairs = (expected.tracks.iter().zip(records))
+        .filter_map(|(point, record)| Some((point.anchor?, record)));
+    assert!(pairs.clone().count() > 5);
+    for (found, record) in pairs {
+        let [[a, b], [c, d]] = found.warp;
+        assert_eq!(
+            [a, b, c, d, found.correlation].map(|value| (value * 4096.0) as i32),
+            record[..5]
+        );
+        assert_eq!([found.age as i32, found.is_matched.into()], record[5..7]);
+    }
 }

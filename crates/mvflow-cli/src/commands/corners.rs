@@ -12,6 +12,7 @@ use crate::draw::{Canvas, draw_corners};
 use crate::input::read_mask;
 use crate::output::{CORNER_COLUMNS, Format, Outputs, write_png};
 use crate::report;
+use crate::workload::Workload;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,7 +43,7 @@ impl Corners {
         let inputs: Vec<_> = mask.into_iter().chain([&*self.image]).collect();
         let outputs = Outputs::create(&self.out, &[Format::Csv, Format::Png], &inputs)?;
         let frame = self.levels.read_grey(&self.image)?;
-        let context = self.device.open()?;
+        let context = self.device.open_for(Workload::of_corners(frame.size()))?;
         let corners = detect(&context, &frame, mask, &settings)?;
 
         if let Some(mut rows) = outputs.rows(CORNER_COLUMNS)? {

@@ -11,7 +11,7 @@ use mvflow::{Point, TrackStatus};
 
 use super::PointId;
 use super::table::{Row, Schema, Table};
-use crate::output::{CORNER_COLUMNS, TRACK_COLUMNS};
+use crate::output::{ANCHORED_TRACK_COLUMNS, CORNER_COLUMNS, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS};
 use crate::report::{count, note};
 
 const SCHEMA: Schema = Schema {
@@ -22,7 +22,9 @@ const SCHEMA: Schema = Schema {
         [_, _, score] if score.parse().is_ok_and(|s: f32| s > 0.0 && s < 1.0) => {
             Some(CORNER_COLUMNS)
         }
-        _ => (row.len() == TRACK_COLUMNS.len()).then_some(TRACK_COLUMNS),
+        _ => [TRACK_COLUMNS, VIDEO_TRACK_COLUMNS, ANCHORED_TRACK_COLUMNS]
+            .into_iter()
+            .find(|columns| columns.len() == row.len()),
     },
 };
 

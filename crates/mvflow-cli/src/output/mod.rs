@@ -32,7 +32,8 @@ pub use inputs::refuse_to_overwrite;
 pub use overlay::Overlay;
 pub use plot::write_plot;
 pub use rows::{
-    BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, CORNER_COLUMNS, RowText, Rows, TRACK_COLUMNS,
+    ANCHORED_TRACK_COLUMNS, BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, CORNER_COLUMNS, RowText,
+    Rows, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS,
 };
 pub use staged::StagedFile;
 pub use stdout::{is_closed_pipe, print};

@@ -25,8 +25,27 @@ pub const BLOCK_COLUMNS_WITH_CONFIDENCE: &[&str] = &[
 pub const BLOCK_COLUMNS: &[&str] = BLOCK_COLUMNS_WITH_CONFIDENCE.split_at(9).0;
 /// The columns of `corners`.
 pub const CORNER_COLUMNS: &[&str] = &["x", "y", "score"];
-/// The columns of `track`.
-pub const TRACK_COLUMNS: &[&str] = &["frame", "id", "x", "y", "status", "error"];
+/// The columns of `track --anchor`.
+pub const ANCHORED_TRACK_COLUMNS: &[&str] = &[
+    "frame",
+    "id",
+    "x",
+    "y",
+    "status",
+    "error",
+    "age",
+    "anchor_age",
+    "matched",
+    "correlation",
+    "warp_xx",
+    "warp_xy",
+    "warp_yx",
+    "warp_yy",
+];
+/// The columns of `track` on a video.
+pub const VIDEO_TRACK_COLUMNS: &[&str] = ANCHORED_TRACK_COLUMNS.split_at(7).0;
+/// The columns of `track` on two images.
+pub const TRACK_COLUMNS: &[&str] = ANCHORED_TRACK_COLUMNS.split_at(6).0;
 
 /// A CSV file or stream. Rows are formatted on other threads, and committing the job's
 /// [`Outputs`](super::Outputs) waits for them.

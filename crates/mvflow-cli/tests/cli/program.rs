@@ -219,7 +219,10 @@ fn flags_that_cannot_apply_are_refused() {
             "track clip.y4m --points p.csv --guesses p.csv",
             "--guesses is for two images",
         ),
-        ("track clip.y4m --mask a.png", "--mask is for two images"),
+        (
+            "track a.png b.png --crowding 5",
+            "--crowding is for a video",
+        ),
     ] {
         folder.refuses(line, message);
     }

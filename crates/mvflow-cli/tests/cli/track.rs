@@ -1,6 +1,8 @@
 //! `mvflow track`.
 
-use crate::support::{CLIP_FRAMES, Folder, Rows, STEP, assert_near, coloured_pixels, texture};
+use crate::support::{
+    CLIP_FRAMES, Folder, HEIGHT, Rows, STEP, WIDTH, assert_near, coloured_pixels, texture,
+};
 
 fn moved([x, y]: [f64; 2], steps: f64) -> [f64; 2] {
     [x + steps * STEP[0], y + steps * STEP[1]]
@@ -134,4 +136,71 @@ fn the_picture_marks_each_move_and_nothing_else() {
             .iter()
             .all(|&(x, y, _)| x.abs_diff(42) <= 3 && y.abs_diff(59) <= 3)
     );
+}
+
+#[test]
+fn a_videos_points_are_lost_in_a_mask_of_any_depth_a_margin_or_a_crowd() {
+    let folder = Folder::new();
+    let faint = image::ImageBuffer::from_fn(WIDTH, HEIGHT, |x, _| image::Luma([u16::from(x < 70)]));
+    folder.save("faint.png", faint);
+    folder.write("p.csv", "x,y\n65,60\n40,13\n40,60\n42,60\n");
+    let rows =
+        folder.rows("track clip.y4m --points p.csv --mask faint.png --margin 10 --crowding 3");
+    assert_eq!(rows.header, "frame,id,x,y,status,error,age");
+    assert_eq!(rows.column("age"), rows.column("frame"));
+    let outcomes = rows
+        .values(["frame", "id"])
+        .into_iter()
+        .zip(rows.text("status"));
+    let lost: Vec<_> = outcomes
+        .filter(|(_, status)| *status != "tracked")
+        .map(|(at, status)| format!("{at:?} {status}"))
+        .collect();
+    assert_eq!(
+        lost,
+        [
+            "[0.0, 3.0] crowded",
+            "[2.0, 0.0] masked",
+            "[2.0, 1.0] masked"
+        ]
+    );
+
+    let rows = folder.rows("track clip.y4m --mask faint.png --subpixel --max 20");
+    let places = rows.column("x").into_iter().zip(rows.text("status"));
+    assert!(
+        places
+            .filter(|(_, status)| *status == "tracked")
+            .all(|(x, _)| x < 69.5)
+    );
+    assert!(rows.column("x")[..20].iter().any(|x| x.fract() != 0.0));
+    folder.save("small.png", image::GrayImage::new(9, 9));
+    folder.refuses("track clip.y4m --mask small.png", "the mask");
+}
+
+#[test]
+fn anchors_add_columns_and_the_output_can_be_chained() {
+    let folder = Folder::new();
+    folder.write("p.csv", "x,y\n40,60\n-5,3\n");
+    for (input, steps) in [("clip.y4m", 5.0), ("a.png b.png --preset robust", 1.0)] {
+        folder.run(&format!(
+            "track {input} --points p.csv --anchor --out all.csv"
+        ));
+        let text = String::from_utf8(folder.read("all.csv")).unwrap();
+        assert!(text.starts_with(
+            "frame,id,x,y,status,error,age,anchor_age,matched,correlation,warp_xx,warp_xy,warp_yx,warp_yy\n"
+        ));
+        assert!(text.contains(",out-of-frame,0.0,0,,,,,,,\n"), "{text}");
+        let last = text.lines().rfind(|line| line.contains("tracked")).unwrap();
+        let values: Vec<f64> = last
+            .split(',')
+            .skip(6)
+            .map(|value| value.parse().unwrap())
+            .collect();
+        assert_eq!(values[..3], [steps, steps, 1.0]);
+        assert!(
+            (values[3..].iter().zip([1.0, 1.0, 0.0, 0.0, 1.0])).all(|(a, b)| (a - b).abs() < 0.02)
+        );
+        let rows = folder.rows("track a.png a.png --points all.csv");
+        assert_near(rows.values(["x", "y"])[0], moved([40.0, 60.0], steps), 0.05);
+    }
 }

@@ -28,8 +28,9 @@ pub const ENTRY_BITS: u32 = 15;
 /// The leading bits of a shortfall that a step is made from, so that two products with entries add.
 pub const SHORTFALL_BITS: u32 = 14;
 
-/// From sums to a step: a Scharr gradient is 2^5 slopes, sums are halved, and a step is a position.
-pub const STEP_SCALE_BITS: u32 = 5 + 1 + FRACTION_BITS;
+/// The tracker's tensor over its sums, as a power of two: a Scharr gradient is 2^5 slopes, and the
+/// sums are halved.
+pub const SUM_SCALE_BITS: u32 = 5 + 1;
 
 /// No step is longer than 128 pixels on either axis.
 pub const MAX_STEP_BITS: u32 = 7 + FRACTION_BITS;

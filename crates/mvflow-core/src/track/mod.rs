@@ -87,6 +87,18 @@ impl TrackSettings {
         }
     }
 
+    /// For matching into a second camera's frame: the classic method with a fifth level for large
+    /// disparities, a round trip and both starts. If the cameras' exposures differ, use
+    /// [`robust`](Self::robust).
+    pub const fn stereo() -> Self {
+        Self {
+            max_level: 4,
+            max_round_trip: Some(0.5),
+            both_starts: true,
+            ..Self::classic()
+        }
+    }
+
     /// Refuses impossible settings. Every call that takes them does this too.
     pub fn validate(&self) -> Result<()> {
         let sides = 3..=Self::MAX_WINDOW;
@@ -149,6 +161,12 @@ pub enum TrackStatus {
     Textureless = 2,
     /// Tracked back again, it did not return to where it began.
     Inconsistent = 3,
+    /// In a video, the caller removed it.
+    Removed = 4,
+    /// In a video, it is where the mask is 0, or within the margin.
+    Masked = 5,
+    /// In a video, it came too near an older point, or was added when there was no room.
+    Crowded = 6,
 }
 
 impl TrackStatus {
@@ -159,12 +177,15 @@ impl TrackStatus {
             1 => Some(Self::OutOfFrame),
             2 => Some(Self::Textureless),
             3 => Some(Self::Inconsistent),
+            4 => Some(Self::Removed),
+            5 => Some(Self::Masked),
+            6 => Some(Self::Crowded),
             _ => None,
         }
     }
 }
 
-/// `tracked`, `out-of-frame`, `textureless` or `inconsistent`.
+/// `tracked`, `out-of-frame`, `textureless`, `inconsistent`, `removed`, `masked` or `crowded`.
 impl fmt::Display for TrackStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -172,6 +193,9 @@ impl fmt::Display for TrackStatus {
             Self::OutOfFrame => "out-of-frame",
             Self::Textureless => "textureless",
             Self::Inconsistent => "inconsistent",
+            Self::Removed => "removed",
+            Self::Masked => "masked",
+            Self::Crowded => "crowded",
         })
     }
 }

@@ -3,10 +3,13 @@
 mod occupy;
 mod score;
 mod select;
+mod subpixel;
 
 use mvflow_core::corners::{Corner, CornerRules};
 use mvflow_core::{Plane, Point};
 use rayon::prelude::*;
+
+pub use subpixel::refine;
 
 pub(crate) use occupy::Occupancy;
 
@@ -33,16 +36,23 @@ pub(crate) fn detect_beside(
     if occupancy.points >= rules.max_corners {
         return Vec::new();
     }
-    let (mut candidates, best) = score::score(frame, mask);
+    let (mut candidates, best) = score::score(frame, mask, rules.margin);
     let threshold = (u64::from(best) * u64::from(rules.quality)) >> CornerRules::QUALITY_BITS;
     candidates.retain(|at| u64::from(at.score) > threshold && !occupancy.covers(at.x, at.y));
     // As in OpenCV, of equal scores the later in reading order goes first.
     candidates.par_sort_unstable_by_key(|at| {
         !(u64::from(at.score) << 32 | u64::from((at.y / 2) << 16 | (at.x / 2)))
     });
-    select::select(&candidates, rules, occupancy)
+    let mut corners: Vec<_> = select::select(&candidates, rules, occupancy)
         .map(|at| Corner::from_integer_score(Point::new(at.x as f32, at.y as f32), at.score))
-        .collect()
+        .collect();
+    if let Some(window) = &rules.subpixel {
+        corners.par_iter_mut().for_each(|corner| {
+            let place = subpixel::place_of(frame, mask, rules.margin, window, corner.position);
+            corner.position = place.unwrap_or(corner.position);
+        });
+    }
+    corners
 }
 
 /// The region that holds a pixel, counting row by row.

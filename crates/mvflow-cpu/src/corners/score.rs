@@ -21,8 +21,8 @@ const BAND_ROWS: u32 = 64;
 /// Rows of dx², dx dy and dy², each summed over three columns.
 type ProductSums = [Vec<i32>; 3];
 
-/// The candidates under the mask, and the best score of any pixel under it.
-pub(super) fn score(frame: Plane, mask: Option<Plane>) -> (Vec<Candidate>, u32) {
+/// The candidates under the mask and clear of the margin, and the best score of any pixel there.
+pub(super) fn score(frame: Plane, mask: Option<Plane>, margin: u32) -> (Vec<Candidate>, u32) {
     let size = frame.size();
     if size.width < 3 || size.height < 3 {
         return (Vec::new(), 0);
@@ -30,15 +30,22 @@ pub(super) fn score(frame: Plane, mask: Option<Plane>) -> (Vec<Candidate>, u32) 
     let (candidates, bests): (Vec<_>, Vec<_>) = (0..size.height.div_ceil(BAND_ROWS))
         .into_par_iter()
         .map(|band| band * BAND_ROWS..((band + 1) * BAND_ROWS).min(size.height))
-        .map(|rows| score_band(frame, mask, rows))
+        .map(|rows| score_band(frame, mask, margin, rows))
         .unzip();
     (candidates.concat(), bests.into_iter().max().unwrap_or(0))
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn score_band(frame: Plane, mask: Option<Plane>, rows: Range<u32>) -> (Vec<Candidate>, u32) {
+fn score_band(
+    frame: Plane,
+    mask: Option<Plane>,
+    margin: u32,
+    rows: Range<u32>,
+) -> (Vec<Candidate>, u32) {
     let (width, height) = (frame.size().width as usize, frame.size().height);
-    let no_mask = vec![1; width];
+    let mut shown = vec![0; width];
+    let inset = (margin as usize).min(width);
+    let columns = inset..(width - inset).max(inset);
     let mut gradients = Gradients::new(width);
     let mut sums: [ProductSums; 3] = std::array::from_fn(|_| [0; 3].map(|_| vec![0; width]));
     let mut scores = [0; 3].map(|_| vec![0; width]);
@@ -59,15 +66,19 @@ fn score_band(frame: Plane, mask: Option<Plane>, rows: Range<u32>) -> (Vec<Candi
             continue;
         }
         let y = y as u32;
-        let shown = mask.map_or(&no_mask[..], |mask| mask.row(y));
+        match mask {
+            _ if y < margin || y + margin >= height => shown.fill(0),
+            Some(mask) => shown[columns.clone()].copy_from_slice(&mask.row(y)[columns.clone()]),
+            None => shown[columns.clone()].fill(1),
+        }
         let visible = |(&score, &shown): (&i32, &u8)| if shown != 0 { score } else { 0 };
         best = scores[1]
             .iter()
-            .zip(shown)
+            .zip(&shown)
             .map(visible)
             .fold(best, i32::max);
         if (1..height - 1).contains(&y) {
-            mark_peaks(&scores, shown, y % 2, &mut peaks);
+            mark_peaks(&scores, &shown, y % 2, &mut peaks);
         }
         if y % 2 == 1 {
             take_squares(&mut peaks, y / 2, &mut candidates);

@@ -3,6 +3,7 @@
 //! Everything is computed in integers, and every window sum is exact before it is rounded, so the
 //! order in which a GPU adds cannot matter.
 
+mod bilinear;
 mod exposure;
 mod lucas_kanade;
 mod patch;
@@ -16,10 +17,13 @@ use mvflow_core::{Point, Size};
 use rayon::prelude::*;
 
 use self::lucas_kanade::LucasKanade;
-use self::position::Pair;
 use self::route::{Route, Way};
 use crate::motion;
 use crate::pyramid::Pyramid;
+
+pub(crate) use self::bilinear::{grey_at, is_inset, is_usable, pixel_at};
+pub(crate) use self::position::{Pair, bit_length};
+pub(crate) use self::solver::{Template, Tensor};
 
 /// Points in one parallel task. Fewer spend more time allocating windows than tracking.
 const POINTS_PER_TASK: usize = 32;

@@ -7,7 +7,7 @@ use mvflow_core::{Point, Size};
 
 /// A pair of integers: a position or a displacement in fixed point, a pixel, or two window sums.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Pair {
+pub(crate) struct Pair {
     pub x: i32,
     pub y: i32,
 }
@@ -26,6 +26,11 @@ impl Pair {
         let most = (REACH / ONE) as f32;
         let fix = |pixels: f32| ((pixels.clamp(-most, most) * (2 * ONE) as f32) as i32 + 1) >> 1;
         (point.x.is_finite() && point.y.is_finite()).then(|| Self::new(fix(point.x), fix(point.y)))
+    }
+
+    /// The position of a point that is in a frame.
+    pub fn from_live(point: Point) -> Self {
+        Self::from_point(point).expect("a live point is finite")
     }
 
     /// Drops the bits that an `f32` cannot hold first, since GPUs round conversions differently.
@@ -87,7 +92,7 @@ impl Pair {
 }
 
 /// How many bits `value` takes.
-pub(super) fn bit_length(value: u32) -> u32 {
+pub(crate) fn bit_length(value: u32) -> u32 {
     u32::BITS - value.leading_zeros()
 }
 

@@ -2,7 +2,8 @@
 
 use mvflow_core::Size;
 use mvflow_core::track::fixed::{
-    ENTRY_BITS, GAIN_BITS, MAX_GAIN, MAX_STEP_BITS, OSCILLATION, SHORTFALL_BITS, STEP_SCALE_BITS,
+    ENTRY_BITS, FRACTION_BITS, GAIN_BITS, MAX_GAIN, MAX_STEP_BITS, OSCILLATION, SHORTFALL_BITS,
+    SUM_SCALE_BITS,
 };
 
 use super::Rules;
@@ -39,7 +40,7 @@ pub(super) fn scaled(value: Pair, factor: i32) -> Pair {
 
 /// A window's sums of gradient products. Each is under 2^36 in magnitude.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tensor {
+pub(crate) struct Tensor {
     pub xx: i64,
     pub yy: i64,
     pub xy: i64,
@@ -90,7 +91,7 @@ fn reciprocal(value: i32, bits: u32) -> i32 {
 /// What a source window asks of its match: the sums that it should have, and the inverse of the
 /// [`Tensor`], as entries of [`ENTRY_BITS`] bits and a power of two.
 #[derive(Clone, Copy)]
-pub(super) struct Template {
+pub(crate) struct Template {
     pub wanted: Pair,
     xx: i32,
     yy: i32,
@@ -114,7 +115,7 @@ impl Template {
             xx: entry(tensor.yy),
             yy: entry(tensor.xx),
             xy: entry(-tensor.xy),
-            exponent: (STEP_SCALE_BITS + ENTRY_BITS + 1) as i32
+            exponent: (SUM_SCALE_BITS + FRACTION_BITS + ENTRY_BITS + 1) as i32
                 - (tensor.bits + determinant_bits) as i32,
         })
     }
@@ -133,6 +134,15 @@ impl Template {
         }
     }
 
+    /// The displacement that the tensor takes to `wanted`, where both are on one scale.
+    pub fn solution(self) -> Pair {
+        Self {
+            exponent: self.exponent - SUM_SCALE_BITS as i32,
+            ..self
+        }
+        .step(self.wanted)
+    }
+
     /// The displacement that adds `shortfall` to the window's sums.
     fn step(&self, shortfall: Pair) -> Pair {
         let bits = bit_length(shortfall.magnitude());
@@ -148,7 +158,7 @@ impl Template {
 
     /// Moves a window, whose top-left sample starts at `corner`, until its sums are as wanted, or it
     /// has left a level of `size` altogether. `sums_at` gives the sums for a whole-pixel corner.
-    pub fn descend(
+    pub(super) fn descend(
         &self,
         mut corner: Pair,
         size: Size,

@@ -2,17 +2,21 @@
 
 mod job;
 mod plan;
+mod subpixel;
 
-use mvflow_core::{Result, Size};
+use mvflow_core::{Point, Result, Size};
 
 pub use mvflow_core::corners::{Corner, CornerSettings};
+pub use mvflow_core::subpixel::SubpixelSettings;
 pub use plan::CornerPlan;
+pub use subpixel::SubpixelPlan;
 
 pub(crate) use plan::Occupants;
 
 use crate::context::Context;
 use crate::engine::{Frames, IntoFrame, Source, Stream};
 use job::CornerJob;
+use subpixel::SubpixelJob;
 
 impl Context {
     /// Finds the Shi-Tomasi corners of a frame, strongest first, as OpenCV's `goodFeaturesToTrack` does.
@@ -51,6 +55,32 @@ impl Context {
         let job = CornerJob::new(frame.size(), settings)?;
         self.engine()
             .call(job, Frames::from([frame]).with(Some(mask)), ())
+    }
+
+    /// Moves each of `points` to the sub-pixel place of the corner near it, as OpenCV's `cornerSubPix`
+    /// does. [`CornerSettings::subpixel`] does the same for the corners that are found.
+    ///
+    /// A point stays as it is if it is outside the frame or not a number, if its window is flat, or if
+    /// it would leave that window or the frame.
+    ///
+    /// ```
+    /// use mvflow::{Backend, Context, PlaneBuf, Point, Size, SubpixelSettings};
+    ///
+    /// let board = PlaneBuf::from_fn(Size::new(64, 64), |x, y| 255 * u8::from((x < 30) == (y < 20)))?;
+    /// let near = [Point::new(31.0, 18.0)];
+    /// let places = Context::new(Backend::Auto)?.refine_corners(&board, &near, &SubpixelSettings::default())?;
+    /// assert!((places[0].x - 29.5).hypot(places[0].y - 19.5) < 0.02);
+    /// # Ok::<(), mvflow::Error>(())
+    /// ```
+    pub fn refine_corners<'a>(
+        &self,
+        frame: impl IntoFrame<'a>,
+        points: &[Point],
+        settings: &SubpixelSettings,
+    ) -> Result<Vec<Point>> {
+        let frame = frame.into_frame()?;
+        let job = SubpixelJob::new(frame.size(), points.len(), settings)?;
+        self.engine().call(job, [frame], points)
     }
 
     /// A stream that finds the corners of each frame by itself. To follow corners from frame to

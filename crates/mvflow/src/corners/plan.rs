@@ -5,16 +5,12 @@ use std::time::Duration;
 use mvflow_core::corners::{CornerRules, CornerSettings};
 use mvflow_core::{Result, Size};
 use mvflow_shaders::corners::{
-    self as shaders, CornerParams, MAX_GRID, MAX_SORT_GROUPS, POINTS_PER_GROUP, REGION_COUNTS, RUN,
+    self as shaders, CornerParams, MAX_SORT_GROUPS, POINTS_PER_GROUP, REGION_COUNTS, RUN,
     SELECT_STEPS, SORT_ROUNDS, TABLE_STEP, THREADS, TILE_HEIGHT, TILE_WIDTH,
 };
 
-use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout};
-
-const _: () = assert!(MAX_GRID == CornerSettings::MAX_GRID);
-
-/// Workgroups that mark live points. Past this many, each takes further points in turn.
-const MAX_OCCUPY_GROUPS: u32 = 4096;
+use super::SubpixelPlan;
+use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout, linear_groups};
 
 /// The most that one batch or one corner takes in the selection, on an H200.
 const SELECT_STEP_TIME: Duration = Duration::from_micros(2);
@@ -53,6 +49,7 @@ pub struct CornerPlan {
     sort: Vec<Kernel>,
     select: Kernel,
     select_dispatches: u32,
+    subpixel: Option<SubpixelPlan>,
     /// The sort goes back and forth between these. Until then, the first holds the squares.
     lists: [wgpu::Buffer; 2],
     scratch: wgpu::Buffer,
@@ -62,9 +59,16 @@ pub struct CornerPlan {
 /// Track records, whose tracked points new corners must leave room for.
 #[derive(Debug)]
 pub(crate) struct Occupants {
-    tracks: wgpu::Buffer,
     occupy: Kernel,
-    groups: u32,
+    buffers: [wgpu::Buffer; 3],
+}
+
+impl Occupants {
+    /// Marks their ground, between the two halves of the plan's work. There are at most `most` records.
+    pub(crate) fn encode(&self, commands: &mut Commands<'_>, most: usize) -> Result<()> {
+        let groups = linear_groups((most as u32).div_ceil(POINTS_PER_GROUP));
+        commands.dispatch(&self.occupy, &self.buffers.each_ref(), groups)
+    }
 }
 
 impl CornerPlan {
@@ -90,6 +94,17 @@ impl CornerPlan {
                 .kernel(shaders::select(rules.regions.area() > 1), &params)?
                 .taking(SELECT_STEP_TIME * most_steps.min(SELECT_STEPS)),
             select_dispatches: most_steps.div_ceil(SELECT_STEPS),
+            subpixel: (rules.subpixel.as_ref())
+                .map(|window| {
+                    SubpixelPlan::with_margin(
+                        recorder,
+                        size,
+                        rules.capacity() as usize,
+                        window,
+                        rules.margin,
+                    )
+                })
+                .transpose()?,
         })
     }
 
@@ -124,26 +139,26 @@ impl CornerPlan {
         mask: Option<&Pyramid>,
     ) -> Result<()> {
         self.encode_score(commands, frame, mask)?;
-        self.encode_choice(commands, None)
+        self.encode_choice(commands, frame, mask)
     }
 
-    /// Readies the first `count` records of `tracks` for [`encode_choice`](Self::encode_choice).
+    /// Readies the records of `tracks`, whose number is word `count_word` of `counts`.
     pub(crate) fn occupants(
         &self,
         recorder: &Recorder,
         tracks: &wgpu::Buffer,
-        count: u32,
+        counts: &wgpu::Buffer,
+        count_word: u32,
     ) -> Result<Occupants> {
-        let groups = count.div_ceil(POINTS_PER_GROUP).clamp(1, MAX_OCCUPY_GROUPS);
-        let params = CornerParams {
-            track_count: count,
-            occupy_groups: groups,
-            ..self.params
-        };
         Ok(Occupants {
-            tracks: tracks.clone(),
-            occupy: recorder.kernel(shaders::occupy(), &params)?,
-            groups,
+            occupy: recorder.kernel(
+                shaders::occupy(),
+                &CornerParams {
+                    count_word,
+                    ..self.params
+                },
+            )?,
+            buffers: [tracks, &self.scratch, counts].map(Clone::clone),
         })
     }
 
@@ -174,19 +189,12 @@ impl CornerPlan {
     pub(crate) fn encode_choice(
         &self,
         commands: &mut Commands<'_>,
-        occupants: Option<&Occupants>,
+        frame: &Pyramid,
+        mask: Option<&Pyramid>,
     ) -> Result<()> {
         let Self {
             scratch, results, ..
         } = self;
-        if let Some(Occupants {
-            tracks,
-            occupy,
-            groups,
-        }) = occupants
-        {
-            commands.dispatch(occupy, &[tracks, scratch], [*groups, 1])?;
-        }
         let groups = [self.params.sort_groups, 1];
         let [mut spare, mut list] = self.lists.each_ref();
         commands.dispatch(&self.gather, &[spare, list, scratch, results], groups)?;
@@ -194,8 +202,11 @@ impl CornerPlan {
             commands.dispatch(round, &[list, spare, scratch], groups)?;
             std::mem::swap(&mut list, &mut spare);
         }
-        (0..self.select_dispatches)
-            .try_for_each(|_| commands.dispatch(&self.select, &[list, scratch, results], [1, 1]))
+        for _ in 0..self.select_dispatches {
+            commands.dispatch(&self.select, &[list, scratch, results], [1, 1])?;
+        }
+        (self.subpixel.iter())
+            .try_for_each(|plan| plan.encode(commands, frame, mask, results, self.capacity()))
     }
 }
 
@@ -248,6 +259,7 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
         patch_side: rules.patch_side(),
         patch_reciprocal: reciprocal(rules.patch_side()),
         clearance: rules.clearance,
+        margin: rules.margin,
         digit_counts: reserve(SORT_ROUNDS * table_rows * THREADS),
         table_rows,
         sort_groups,

@@ -19,5 +19,9 @@ pub(super) fn check(checks: &mut Checks) -> Result<()> {
     checks.compare("corners on a grid", |on, a, _| {
         on.detect_corners(a, &spread)
     });
+
+    let mut fine = settings;
+    (fine.margin, fine.subpixel) = (9, Some(Default::default()));
+    checks.compare("sub-pixel corners", |on, a, _| on.detect_corners(a, &fine));
     Ok(())
 }

@@ -9,9 +9,11 @@ use super::{TrackPlan, decode_tracks};
 use crate::device::Recorder;
 use crate::engine::{Batch, CpuFrame, Download, GpuFrame, Job, Needs, Readback, Window};
 
-/// Plans hold a power of two of points, and at least this many, so that a caller whose count varies
-/// from frame to frame keeps using one.
-const MIN_CAPACITY: usize = 1024;
+/// The capacity of a blocking call's plan for `count` points. It is a power of two, so that a caller
+/// whose count varies from frame to frame keeps using one plan.
+pub(crate) fn shared_capacity(count: usize) -> usize {
+    count.next_power_of_two().clamp(1024, MAX_POINTS)
+}
 
 /// The points of the frame before, and perhaps a guess for each.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +36,7 @@ impl TrackJob {
         Self {
             size,
             settings: *settings,
-            capacity: (input.points.len().next_power_of_two()).clamp(MIN_CAPACITY, MAX_POINTS),
+            capacity: shared_capacity(input.points.len()),
             has_guesses: input.guesses.is_some(),
         }
     }

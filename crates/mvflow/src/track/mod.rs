@@ -11,6 +11,7 @@ pub use mvflow_core::track::{Track, TrackMethod, TrackSettings, TrackStatus};
 pub use plan::TrackPlan;
 
 pub(crate) use decode::decode_tracks;
+pub(crate) use job::shared_capacity;
 
 use crate::context::Context;
 use crate::engine::{IntoFrame, Source};

@@ -1,25 +1,77 @@
 //! The video tracker, as the engine runs it.
 
 use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use mvflow_core::video_track::{FrameTracks, TrackStreamSettings, VideoTrack};
-use mvflow_core::{Point, Result, Size};
-use mvflow_cpu::video_track::VideoTracker;
-use mvflow_shaders::video_track::{GuessRecord, HEADER_BYTES, VideoTrackRecord};
+use mvflow_core::video_track::{FrameTracks, PointChanges, TrackStreamSettings, VideoRules};
+use mvflow_core::{PlaneBuf, Point, Result, Size};
+use mvflow_cpu::video_track::{VideoTracker, Views};
+use mvflow_shaders::track::TrackRecord;
 
-use super::plan::{VideoTrackPlan, guess_bytes};
-use crate::device::Recorder;
-use crate::engine::{Batch, CpuFrame, Download, GpuFrame, Job, Needs, Readback, Window};
-use crate::track::decode_tracks;
+use super::changes::PackedChanges;
+use super::decode::Downloads;
+use super::kernels::{FrameWork, Kernels, report_bytes};
+use crate::device::{Pyramid, Recorder};
+use crate::engine::{Batch, CpuFrame, GpuFrame, Job, Needs, Readback, Stage, Window};
 
-/// Where a track is expected, by its id.
-pub(super) type Guess = (u64, Point);
+/// The companion that is a new mask.
+const MASK: usize = 0;
+/// The companion that is the right frame.
+const RIGHT: usize = 1;
+
+/// What comes with a push, other than frames.
+#[derive(Default)]
+pub(super) struct Pushed {
+    pub changes: PointChanges,
+    pub clears_mask: bool,
+    /// The changes have been checked by looser rules of their own.
+    pub is_checked: bool,
+}
+
+/// One past the last id that the caller can know. A job reads it, and it follows the results as they
+/// are handed back, which is at the same pushes on every back end.
+#[derive(Clone, Default)]
+pub(super) struct NextId(Arc<AtomicU64>);
+
+impl NextId {
+    fn raise(&self, next_id: u64) {
+        self.0.fetch_max(next_id, Ordering::Relaxed);
+    }
+}
+
+impl Stage<FrameTracks> for NextId {
+    type Output = FrameTracks;
+
+    fn push(&mut self, result: FrameTracks) -> Option<FrameTracks> {
+        self.raise(result.tracks.last().map_or(0, |point| point.id + 1));
+        Some(result)
+    }
+
+    fn finish(&mut self) -> Option<FrameTracks> {
+        None
+    }
+}
 
 pub(super) struct VideoTrackJob {
-    size: Size,
-    settings: TrackStreamSettings,
-    starting_points: Option<Vec<Point>>,
+    rules: VideoRules,
+    /// Until the first frame has taken them.
+    starting_points: Vec<Point>,
+    pub next_id: NextId,
     twin: VideoTracker,
+    twin_mask: Option<PlaneBuf>,
+    /// The live points of the last frame decoded from a GPU.
+    alive: usize,
+    /// For each frame in flight, the points that it adds and whether it is the first.
+    in_flight: VecDeque<(usize, bool)>,
+}
+
+pub(super) struct StreamPlan {
+    kernels: Kernels,
+    changes: wgpu::Buffer,
+    /// A copy of the last mask given, and whether that is still in force.
+    mask: Option<(Pyramid, bool)>,
 }
 
 impl VideoTrackJob {
@@ -28,125 +80,192 @@ impl VideoTrackJob {
         points: Option<&[Point]>,
         settings: &TrackStreamSettings,
     ) -> Result<Self> {
+        let rules = VideoRules::new(size, points.map(<[Point]>::len), settings)?;
         Ok(Self {
-            size,
-            settings: *settings,
-            starting_points: points.map(<[Point]>::to_vec),
-            twin: VideoTracker::new(size, settings)?,
+            rules,
+            starting_points: points.unwrap_or_default().to_vec(),
+            next_id: NextId::default(),
+            twin: VideoTracker::new(rules),
+            twin_mask: None,
+            alive: 0,
+            in_flight: VecDeque::new(),
         })
+    }
+
+    /// Refuses bad input. Otherwise the step goes ahead, with the starting points if it is the first.
+    fn accept<F>(&mut self, frames: &Window<'_, F>, pushed: &Pushed) -> Result<Vec<Point>> {
+        if !pushed.is_checked {
+            let next_id = self.next_id.0.load(Ordering::Relaxed);
+            let has_right = frames.companion(RIGHT).is_some();
+            (pushed.changes).validate(
+                &self.rules.settings,
+                self.rules.corners.frame,
+                next_id,
+                has_right,
+            )?;
+        }
+        self.next_id.raise(self.starting_points.len() as u64);
+        Ok(std::mem::take(&mut self.starting_points))
     }
 }
 
 impl Job for VideoTrackJob {
     const NAME: &'static str = "point tracking";
-    type Input<'a> = &'a [Guess];
+    type Input<'a> = Option<&'a Pushed>;
     type Output = FrameTracks;
-    /// With the buffer of guesses.
-    type Plan = (VideoTrackPlan, wgpu::Buffer);
+    type Plan = StreamPlan;
     /// There is no blocking call.
     type Key = ();
-    type Pending = (u64, Download<u32>);
+    type Pending = (u64, Downloads);
 
     fn needs(&self) -> Needs {
-        Needs::pair(self.size)
+        Needs::pair(self.rules.corners.frame)
     }
 
     fn twin(
         &mut self,
         frames: &Window<'_, CpuFrame<'_>>,
-        guesses: &[Guess],
+        pushed: Option<&Pushed>,
     ) -> Result<FrameTracks> {
-        let tracks = match frames.pair() {
-            None => self
-                .twin
-                .start(frames.current(), self.starting_points.as_deref()),
-            Some([previous, current]) => self.twin.advance(previous, current, guesses),
+        let nothing = Pushed::default();
+        let pushed = pushed.unwrap_or(&nothing);
+        let starting = self.accept(frames, pushed)?;
+        if pushed.clears_mask || frames.companion(MASK).is_some() {
+            self.twin_mask = frames.companion(MASK).map(|mask| mask.level(0).to_buf());
+        }
+        let views = Views {
+            previous: frames.get(-1),
+            current: frames.current(),
+            mask: self.twin_mask.as_ref().map(PlaneBuf::as_plane),
+            right: frames.companion(RIGHT),
         };
-        Ok(FrameTracks::new(frames.number(), tracks))
+        Ok(FrameTracks::new(
+            frames.number(),
+            self.twin.step(views, &starting, &pushed.changes),
+        ))
     }
 
     fn key(&self) {}
 
-    fn plan(&self, recorder: &Recorder) -> Result<Self::Plan> {
-        let plan = VideoTrackPlan::create(
-            recorder,
-            self.size,
-            self.starting_points.as_deref(),
-            &self.settings,
-        )?;
-        // Enough for all the points of a frame, so that a warm stream need not allocate.
-        let guesses = recorder.buffer("guesses", guess_bytes(plan.capacity()))?;
-        Ok((plan, guesses))
+    fn plan(&self, recorder: &Recorder) -> Result<StreamPlan> {
+        /// Room for the changes to a thousand points, so that most streams never need more.
+        const CHANGE_BYTES: u64 = 1 << 16;
+        Ok(StreamPlan {
+            kernels: Kernels::new(recorder, &self.rules)?,
+            changes: recorder.buffer("changes", CHANGE_BYTES)?,
+            mask: None,
+        })
     }
 
-    fn reductions(&self, (plan, _): &Self::Plan) -> u32 {
-        plan.reductions()
+    fn reductions(&self, plan: &StreamPlan) -> u32 {
+        plan.kernels.reductions()
     }
 
     fn encode(
         &mut self,
-        (plan, buffer): &mut Self::Plan,
+        plan: &mut StreamPlan,
         batch: &mut Batch<'_>,
         frames: &Window<'_, GpuFrame>,
-        guesses: &[Guess],
+        pushed: Option<&Pushed>,
     ) -> Result<Self::Pending> {
-        if !guesses.is_empty() {
-            upload_guesses(batch, buffer, guesses)?;
-            plan.encode_guesses(batch.commands()?, buffer)?;
+        let nothing = Pushed::default();
+        let pushed = pushed.unwrap_or(&nothing);
+        let starting = self.accept(frames, pushed)?;
+        let changes = PackedChanges::new(&starting, &pushed.changes, self.rules.corners.frame);
+        plan.upload(batch, &changes.words)?;
+        if let Some((_, is_in_force)) = &mut plan.mask {
+            *is_in_force &= !pushed.clears_mask;
         }
-        plan.encode(batch.commands()?, frames.get(-1), frames.current())?;
-        Ok((
-            frames.number(),
-            batch.download(plan.results(), 0..plan.results().size()),
-        ))
+
+        // The host sizes the work by what it knows: the last result, and the most that the frames
+        // since can have added. So the cost follows the live points, with no wait for their number.
+        let after = |alive, &(added, is_first): &(usize, bool)| {
+            self.rules.most_alive(alive + added, is_first)
+        };
+        let kept_mask = plan
+            .mask
+            .iter()
+            .find_map(|(mask, is_in_force)| is_in_force.then_some(mask));
+        let work = FrameWork {
+            previous: frames.get(-1),
+            current: frames.current(),
+            mask: frames.companion(MASK).or(kept_mask),
+            right: frames.companion(RIGHT),
+            changes: &changes,
+            change_buffer: (!changes.words.is_empty()).then_some(&plan.changes),
+            most_followed: self.in_flight.iter().fold(self.alive, after),
+        };
+        plan.kernels.encode(batch.commands()?, &work)?;
+        let downloads = download(batch, &plan.kernels, &work);
+        self.in_flight
+            .push_back((changes.added(), work.previous.is_none()));
+        if let Some(mask) = frames.companion(MASK) {
+            plan.keep_mask(batch, mask)?;
+        }
+        Ok((frames.number(), downloads))
     }
 
     fn decode(
         &mut self,
-        _: &Self::Plan,
-        (frame, words): Self::Pending,
+        _: &StreamPlan,
+        (frame, downloads): Self::Pending,
         readback: &Readback<'_>,
     ) -> Result<FrameTracks> {
-        let (header, records) = readback.get(&words).split_at(HEADER_BYTES / 4);
-        let records: &[VideoTrackRecord] = bytemuck::cast_slice(records);
-        let records = &records[..records.len().min(header[0] as usize)];
-        let tracks = decode_tracks(
-            records
-                .iter()
-                .map(|record| bytemuck::cast(record.track_bits)),
-        )?;
-        let label = |(record, track): (&VideoTrackRecord, _)| {
-            let id = u64::from(record.id[1]) << 32 | u64::from(record.id[0]);
-            VideoTrack::new(id, record.age, track)
-        };
-        Ok(FrameTracks::new(
-            frame,
-            records.iter().zip(tracks).map(label).collect(),
-        ))
+        let tracks = downloads.decode(readback)?;
+        self.in_flight.pop_front();
+        self.alive = tracks.iter().filter(|point| point.is_tracked()).count();
+        Ok(FrameTracks::new(frame, tracks))
     }
 
-    fn pushed_input(pushed: &dyn Any) -> &[Guess] {
-        pushed
-            .downcast_ref::<Vec<Guess>>()
-            .map_or(&[], Vec::as_slice)
+    fn pushed_input(pushed: &dyn Any) -> Option<&Pushed> {
+        pushed.downcast_ref()
     }
 }
 
-fn upload_guesses(
-    batch: &mut Batch<'_>,
-    buffer: &mut wgpu::Buffer,
-    guesses: &[Guess],
-) -> Result<()> {
-    let count = guesses.len();
-    if buffer.size() < guess_bytes(count) {
-        *buffer = (batch.recorder()).buffer("guesses", guess_bytes(count.next_power_of_two()))?;
+impl StreamPlan {
+    fn upload(&mut self, batch: &mut Batch<'_>, words: &[u32]) -> Result<()> {
+        let bytes = size_of_val(words) as u64;
+        if self.changes.size() < bytes {
+            self.changes = batch
+                .recorder()
+                .buffer("changes", bytes.next_power_of_two())?;
+        }
+        batch.upload(&self.changes, 0, words)
     }
-    // The header is as long as a record, so the two go up in one copy.
-    let header = bytemuck::cast([count as u32, 0, 0, 0]);
-    let records = guesses.iter().map(|&(id, position)| GuessRecord {
-        id: [id as u32, (id >> 32) as u32],
-        position_bits: bytemuck::cast(position),
-    });
-    let records: Vec<_> = std::iter::once(header).chain(records).collect();
-    batch.upload(buffer, 0, &records)
+
+    /// A companion lasts for one step, so the steps after it read a copy.
+    fn keep_mask(&mut self, batch: &mut Batch<'_>, mask: &Pyramid) -> Result<()> {
+        let copy = match self.mask.take() {
+            Some((copy, _)) => copy,
+            None => Pyramid::new(batch.recorder(), mask.size(), 0)?,
+        };
+        let level = mask.level(0)?;
+        let bytes = u64::from(level.stride * level.size.height);
+        (batch.commands()?.encoder()).copy_buffer_to_buffer(
+            mask.buffer(),
+            0,
+            copy.buffer(),
+            0,
+            bytes,
+        );
+        self.mask = Some((copy, true));
+        Ok(())
+    }
+}
+
+/// Asks for as much of each result as `work` can fill.
+fn download(batch: &mut Batch<'_>, kernels: &Kernels, work: &FrameWork<'_>) -> Downloads {
+    let (rules, is_first) = (&kernels.rules, work.previous.is_none());
+    let entered = work.most_followed + work.changes.added();
+    let match_bytes = (rules.most_alive(entered, is_first) * size_of::<TrackRecord>()) as u64;
+    Downloads {
+        report: batch.download(
+            &kernels.results,
+            0..report_bytes(entered + rules.most_corners(is_first)),
+        ),
+        anchors: (kernels.anchor_bytes(work.most_followed))
+            .map(|bytes| batch.download(&kernels.state, bytes)),
+        matches: (work.right.and(kernels.stereo.as_ref()))
+            .map(|stereo| batch.download(stereo.results(), 0..match_bytes)),
+    }
 }

@@ -1,23 +1,31 @@
 //! Following points through a video.
 
+mod changes;
+mod decode;
+mod input;
 mod job;
+mod kernels;
+mod layout;
 mod plan;
 
-use std::collections::HashSet;
+use mvflow_core::{Point, Result, Size};
 
-use mvflow_core::limits::MAX_POINTS;
-use mvflow_core::track::check_points;
-use mvflow_core::{Error, Point, Result, Size, check_range};
-
-pub use mvflow_core::video_track::{FrameTracks, TrackStreamSettings, VideoTrack};
-pub use plan::VideoTrackPlan;
+pub use input::TrackInput;
+pub use mvflow_core::anchor::AnchorMatch;
+pub use mvflow_core::video_track::{
+    FrameTracks, PointChanges, Predictions, TrackStreamSettings, VideoTrack,
+};
+pub use plan::{VideoTrackInput, VideoTrackPlan};
 
 use crate::context::Context;
-use crate::engine::{IntoFrame, Stream};
+use crate::engine::Stream;
 use job::VideoTrackJob;
 
 impl Context {
     /// A stream that finds corners, follows them from frame to frame, and replaces those it loses.
+    ///
+    /// [`push_input`](Stream::push_input) steers it: with a mask, points to remove or add, predictions,
+    /// or a second camera's frame.
     ///
     /// ```
     /// use mvflow::{Backend, Context, PlaneBuf, Size, TrackStreamSettings};
@@ -44,8 +52,7 @@ impl Context {
         size: Size,
         settings: &TrackStreamSettings,
     ) -> Result<Stream<FrameTracks>> {
-        self.engine()
-            .stream(VideoTrackJob::new(size, None, settings)?)
+        self.open_track_stream(VideoTrackJob::new(size, None, settings)?)
     }
 
     /// The same, starting from `points` in the first frame, which get the ids from 0 in their order.
@@ -56,41 +63,11 @@ impl Context {
         points: &[Point],
         settings: &TrackStreamSettings,
     ) -> Result<Stream<FrameTracks>> {
-        check_points(points, None)?;
-        self.engine()
-            .stream(VideoTrackJob::new(size, Some(points), settings)?)
+        self.open_track_stream(VideoTrackJob::new(size, Some(points), settings)?)
     }
-}
 
-impl Stream<FrameTracks> {
-    /// [`push`](Self::push), with where some points are expected to be in this frame, by id. The
-    /// search for each starts there, and not at its place in the frame before.
-    ///
-    /// An id may be given once. One that is not alive is ignored, since with frames in flight the
-    /// caller cannot know; so is a position that is not finite.
-    pub fn push_guided<'a>(
-        &mut self,
-        frame: impl IntoFrame<'a>,
-        guesses: &[(u64, Point)],
-    ) -> Result<Option<FrameTracks>> {
-        check_range("the number of guesses", guesses.len(), 0..=MAX_POINTS)?;
-        check_distinct(guesses)?;
-        self.push_with([frame.into_frame()?].into(), &guesses.to_vec())
-    }
-}
-
-fn check_distinct(guesses: &[(u64, Point)]) -> Result<()> {
-    // Guesses made from a frame's tracks are in order already, and need no hashing.
-    if guesses.is_sorted_by(|a, b| a.0 < b.0) {
-        return Ok(());
-    }
-    let mut seen = HashSet::with_capacity(guesses.len());
-    match guesses.iter().find(|(id, _)| !seen.insert(id)) {
-        Some((id, _)) => Err(Error::invalid(
-            "a guess's id",
-            format!("{id} again"),
-            "given only once",
-        )),
-        None => Ok(()),
+    fn open_track_stream(&self, job: VideoTrackJob) -> Result<Stream<FrameTracks>> {
+        let next_id = job.next_id.clone();
+        Ok(self.engine().stream(job)?.then(next_id))
     }
 }

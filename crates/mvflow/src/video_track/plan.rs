@@ -1,18 +1,28 @@
 //! The video tracker at the recording level.
 
-use mvflow_core::track::check_points;
-use mvflow_core::video_track::{TrackStreamSettings, starting_track};
-use mvflow_core::{Error, Point, Result, Size};
-use mvflow_shaders::corners::THREADS;
-use mvflow_shaders::track::TrackRecord;
-use mvflow_shaders::video_track::{
-    self as shaders, GuessRecord, HEADER_BYTES, VideoTrackParams, VideoTrackRecord,
-};
-use wgpu::BufferUsages as Usages;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::corners::{CornerPlan, Occupants};
-use crate::device::{Commands, Kernel, Pyramid, Recorder, check_storage, linear_groups};
+use mvflow_core::video_track::{PointChanges, TrackStreamSettings, VideoRules};
+use mvflow_core::{Error, Point, Result, Size};
+use mvflow_shaders::video_track::{GUESS_BYTES, HEADER_BYTES, VideoTrackRecord};
+
+use super::changes::PackedChanges;
+use super::kernels::{FrameWork, Kernels};
+use crate::device::{Commands, Pyramid, Recorder, check_storage};
 use crate::track::TrackPlan;
+
+/// What comes with one frame of a [`VideoTrackPlan`]. Start from the default.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct VideoTrackInput<'a> {
+    /// Keeps points only where it is not 0, in this frame alone. It needs no reductions.
+    pub mask: Option<&'a Pyramid>,
+    /// A second camera's frame, which the live points are matched into.
+    pub right: Option<&'a Pyramid>,
+    /// These travel in a small buffer that is made for the frame. A plan cannot know which ids have
+    /// been reported, so it ignores any that is not alive.
+    pub changes: Option<&'a PointChanges>,
+}
 
 /// Follows points through a video, as [`Context::track_stream`](crate::Context::track_stream) does.
 ///
@@ -24,7 +34,7 @@ use crate::track::TrackPlan;
 /// struct VideoTrack {          // 32 bytes
 ///     position: vec2<f32>,
 ///     error: f32,
-///     status: u32,             // as in a TrackPlan: 0 is tracked
+///     status: u32,             // the number of a TrackStatus: 0 is tracked
 ///     id: vec2<u32>,           // low word first
 ///     age: u32,
 /// }
@@ -56,26 +66,11 @@ use crate::track::TrackPlan;
 /// ```
 #[derive(Debug)]
 pub struct VideoTrackPlan {
-    size: Size,
-    tracker: TrackPlan,
-    /// `None` if only the caller's points are ever followed.
-    detector: Option<CornerPlan>,
-    guide: Kernel,
-    /// For a frame with none before it.
-    first: Renewal,
-    later: Renewal,
-    state: wgpu::Buffer,
-    results: wgpu::Buffer,
-}
-
-/// How one kind of frame ends.
-#[derive(Debug)]
-struct Renewal {
-    /// What became of the points that came into the frame.
-    tracks: wgpu::Buffer,
-    /// The same, for the detector; `None` if the frame admits no corners.
-    occupants: Option<Occupants>,
-    renew: Kernel,
+    recorder: Recorder,
+    kernels: Kernels,
+    starting_points: Vec<Point>,
+    /// The most points that can be alive after any frame recorded so far.
+    most_alive: AtomicUsize,
 }
 
 impl VideoTrackPlan {
@@ -94,86 +89,56 @@ impl VideoTrackPlan {
         Self::create(recorder, size, Some(points), settings)
     }
 
-    pub(crate) fn create(
+    fn create(
         recorder: &Recorder,
         size: Size,
         points: Option<&[Point]>,
         settings: &TrackStreamSettings,
     ) -> Result<Self> {
-        size.validate_frame()?;
-        settings.validate()?;
-        let given = points.unwrap_or_default();
-        check_points(given, None)?;
-        let detects = settings.top_up || points.is_none();
-        let detector = detects
-            .then(|| CornerPlan::new(recorder, size, &settings.corners))
-            .transpose()?;
-        let corner_capacity = detector.as_ref().map_or(0, CornerPlan::capacity);
-        // Points that drift together make room for more than one frame's corners could fill.
-        let most_found = if settings.top_up {
-            settings.corners.max_corners
-        } else {
-            corner_capacity
-        };
-        let capacity = most_found.max(given.len()).max(1);
-        let tracker = TrackPlan::guided(recorder, size, capacity, &settings.track)?;
-
-        let params = VideoTrackParams {
-            capacity: capacity as u32,
-            corner_capacity: corner_capacity as u32,
-            start_count: given.len() as u32,
-            ..Default::default()
-        };
-        let renewal = |tracks: wgpu::Buffer, is_first: bool| -> Result<_> {
-            let count = if is_first {
-                params.start_count
-            } else {
-                params.capacity
-            };
-            let detector = detector.as_ref().filter(|_| is_first || settings.top_up);
-            let params = VideoTrackParams {
-                is_first: is_first.into(),
-                admits: detector.is_some().into(),
-                ..params
-            };
-            Ok(Renewal {
-                occupants: detector
-                    .map(|detector| detector.occupants(recorder, &tracks, count))
-                    .transpose()?,
-                renew: recorder.kernel(shaders::renew(), &params)?,
-                tracks,
-            })
-        };
-        let most_reported = capacity + corner_capacity;
-        let state = shaders::empty_state(capacity);
+        let rules = VideoRules::new(size, points.map(<[Point]>::len), settings)?;
         Ok(Self {
-            size,
-            guide: recorder.kernel(shaders::guide(), &params)?,
-            first: renewal(starting_tracks(recorder, given, size)?, true)?,
-            later: renewal(tracker.results().clone(), false)?,
-            state: recorder.filled("live points", bytemuck::cast_slice(&state), Usages::STORAGE)?,
-            results: recorder.buffer(
-                "video tracks",
-                (HEADER_BYTES + most_reported * size_of::<VideoTrackRecord>()) as u64,
-            )?,
-            tracker,
-            detector,
+            recorder: recorder.clone(),
+            kernels: Kernels::new(recorder, &rules)?,
+            starting_points: points.unwrap_or_default().to_vec(),
+            most_alive: AtomicUsize::new(0),
         })
     }
 
     /// The reductions that every pyramid must have.
     pub fn reductions(&self) -> u32 {
-        self.tracker.reductions()
+        self.kernels.reductions()
     }
 
     /// The most points that one frame can report, lost and new ones included.
     pub fn capacity(&self) -> usize {
-        (self.results.size() as usize - HEADER_BYTES) / size_of::<VideoTrackRecord>()
+        (self.results().size() as usize - HEADER_BYTES) / size_of::<VideoTrackRecord>()
     }
 
     /// The points of the frame last recorded, in the layout above.
     pub fn results(&self) -> &wgpu::Buffer {
-        &self.results
+        &self.kernels.results
+    }
+
+    /// With stereo settings, the matches in the last right frame, laid out as a [`TrackPlan`]'s results:
+    /// one for each *tracked* point of that frame, in their order.
+    pub fn right_results(&self) -> Option<&wgpu::Buffer> {
+        self.kernels.stereo.as_ref().map(TrackPlan::results)
+    }
+
+    /// With anchoring, how the points of [`results`](Self::results) matched their anchors, at the same
+    /// indices. The entry of a new or a lost point is undefined. The slice can be bound by itself.
+    ///
+    /// ```wgsl
+    /// struct AnchorMatch {         // 32 bytes
+    ///     warp: vec4<i32>,         // row by row, in 4096ths
+    ///     correlation: i32,        // in 4096ths
+    ///     age: u32,                // 0 if the point has no anchor
+    ///     is_matched: u32,
+    /// }
+    /// ```
+    pub fn anchor_results(&self) -> Option<wgpu::BufferSlice<'_>> {
+        let bytes = self.kernels.anchor_bytes(self.kernels.rules.room)?;
+        Some(self.kernels.state.slice(bytes))
     }
 
     /// Records following the live points from `previous` into `current`, and topping them up.
@@ -186,7 +151,55 @@ impl VideoTrackPlan {
         previous: Option<&Pyramid>,
         current: &Pyramid,
     ) -> Result<()> {
-        self.encode(&mut Commands::new(encoder), previous, current)
+        self.record_input(encoder, previous, current, &VideoTrackInput::default())
+    }
+
+    /// The same, with a mask, changes to the points, or a right frame. A refusal records nothing.
+    pub fn record_input(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        previous: Option<&Pyramid>,
+        current: &Pyramid,
+        input: &VideoTrackInput<'_>,
+    ) -> Result<()> {
+        let (rules, size) = (&self.kernels.rules, self.kernels.rules.corners.frame);
+        for (what, pyramid, reductions) in [
+            ("the current pyramid", Some(current), self.reductions()),
+            ("the previous pyramid", previous, self.reductions()),
+            ("the right pyramid", input.right, self.reductions()),
+            ("the mask", input.mask, 0),
+        ] {
+            pyramid.map_or(Ok(()), |pyramid| pyramid.check(what, size, reductions))?;
+        }
+        let no_changes = PointChanges::default();
+        let changes = input.changes.unwrap_or(&no_changes);
+        changes.validate(&rules.settings, size, u64::MAX, input.right.is_some())?;
+
+        let (starting, most_followed) = match previous {
+            Some(_) => (&[][..], self.most_alive.load(Ordering::Relaxed)),
+            None => (&self.starting_points[..], 0),
+        };
+        let changes = PackedChanges::new(starting, changes, size);
+        let upload = || {
+            self.recorder.filled(
+                "changes",
+                bytemuck::cast_slice(&changes.words),
+                wgpu::BufferUsages::STORAGE,
+            )
+        };
+        let change_buffer = (!changes.words.is_empty()).then(upload).transpose()?;
+        let most_alive = rules.most_alive(most_followed + changes.added(), previous.is_none());
+        self.most_alive.fetch_max(most_alive, Ordering::Relaxed);
+        let work = FrameWork {
+            previous,
+            current,
+            mask: input.mask,
+            right: input.right,
+            changes: &changes,
+            change_buffer: change_buffer.as_ref(),
+            most_followed,
+        };
+        self.kernels.encode(&mut Commands::new(encoder), &work)
     }
 
     /// Records handing over where live points are expected in the next frame recorded.
@@ -202,87 +215,16 @@ impl VideoTrackPlan {
         encoder: &mut wgpu::CommandEncoder,
         guesses: &wgpu::Buffer,
     ) -> Result<()> {
-        self.encode_guesses(&mut Commands::new(encoder), guesses)
-    }
-
-    pub(crate) fn encode_guesses(
-        &self,
-        commands: &mut Commands<'_>,
-        guesses: &wgpu::Buffer,
-    ) -> Result<()> {
         let what = "the buffer of guesses";
-        check_storage(what, guesses, guess_bytes(1))?;
-        if *guesses == self.results {
+        check_storage(what, guesses, (HEADER_BYTES + GUESS_BYTES) as u64)?;
+        if [&self.kernels.results, &self.kernels.state].contains(&guesses) {
             return Err(Error::invalid(
                 what,
                 "this plan's results",
                 "another buffer",
             ));
         }
-        let slots = (guesses.size() as usize - HEADER_BYTES) / size_of::<GuessRecord>();
-        let groups = linear_groups((slots as u32).div_ceil(THREADS));
-        commands.dispatch(&self.guide, &[&self.state, guesses], groups)
+        let slots = (guesses.size() as usize - HEADER_BYTES) / GUESS_BYTES;
+        (self.kernels).encode_guesses(&mut Commands::new(encoder), guesses, slots)
     }
-
-    pub(crate) fn encode(
-        &self,
-        commands: &mut Commands<'_>,
-        previous: Option<&Pyramid>,
-        current: &Pyramid,
-    ) -> Result<()> {
-        current.check("the current pyramid", self.size, self.reductions())?;
-        if let Some(previous) = previous {
-            previous.check("the previous pyramid", self.size, self.reductions())?;
-        }
-        let renewal = if previous.is_some() {
-            &self.later
-        } else {
-            &self.first
-        };
-        let top_up = self.detector.as_ref().zip(renewal.occupants.as_ref());
-
-        // Scoring and tracking write no buffer in common, so they may overlap.
-        if let Some((detector, _)) = top_up {
-            detector.encode_score(commands, current, None)?;
-        }
-        if let Some(previous) = previous {
-            self.tracker.encode(
-                commands,
-                previous,
-                current,
-                &self.state,
-                self.tracker.capacity(),
-            )?;
-        }
-        if let Some((detector, occupants)) = top_up {
-            detector.encode_choice(commands, Some(occupants))?;
-        }
-        // Where no corners are admitted, none are read, and any buffer will do.
-        let corners = top_up.map_or(&renewal.tracks, |(detector, _)| detector.results());
-        commands.dispatch(
-            &renewal.renew,
-            &[&self.state, &renewal.tracks, corners, &self.results],
-            [1, 1],
-        )
-    }
-}
-
-/// The size of a buffer with room for `count` guesses.
-pub(crate) fn guess_bytes(count: usize) -> u64 {
-    (HEADER_BYTES + count * size_of::<GuessRecord>()) as u64
-}
-
-/// The caller's points, as if the tracker had brought them into the first frame.
-fn starting_tracks(recorder: &Recorder, points: &[Point], size: Size) -> Result<wgpu::Buffer> {
-    let record = |&point: &Point| TrackRecord {
-        position: [point.x, point.y],
-        error: 0.0,
-        status: starting_track(point, size).status as u32,
-    };
-    let records: Vec<_> = points.iter().map(record).collect();
-    recorder.filled(
-        "starting points",
-        bytemuck::cast_slice(&records),
-        Usages::STORAGE,
-    )
 }

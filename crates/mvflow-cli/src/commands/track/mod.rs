@@ -1,28 +1,31 @@
 //! `mvflow track`.
 
+mod outcome;
+mod pair;
 mod settings;
 mod video;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
-use mvflow::{Context, Point, TrackSettings, TrackStatus};
+use mvflow::Point;
 
-use super::corners::detect;
-use crate::args::{CornerArgs, DeviceArgs, FOR_VIDEO, FrameArgs, refuse};
-use crate::draw::{Canvas, draw_moves};
-use crate::input::{ListedPoint, PointId, PointList, read_points};
-use crate::output::{Format, Outputs, Rows, TRACK_COLUMNS, write_png};
+use crate::args::{CornerArgs, DeviceArgs, FrameArgs, refuse};
+use crate::input::{ListedPoint, PointList, read_points};
+use crate::output::{Format, Outputs};
 use crate::report;
+
+const FOR_DETECTING: &str = "is for detecting corners, which --points replaces";
 
 const EXAMPLES: &str = "\
 Examples:
   mvflow track a.png b.png --out tracks.png
   mvflow track a.png b.png --points points.csv --out in-b.csv
   mvflow track b.png c.png --points in-b.csv --out in-c.csv
-  mvflow track clip.mp4 --preset robust --max 500 --out tracks.csv --out trails.mp4";
+  mvflow track clip.mp4 --preset robust --max 500 --out tracks.csv --out trails.mp4
+  mvflow track clip.mp4 --anchor --subpixel --margin 8 --mask road.png --crowding 5";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -50,6 +53,13 @@ pub struct Track {
     /// In a video, detect corners in the first frame only
     #[arg(long, conflicts_with = "points")]
     no_top_up: bool,
+    /// Refine each point against the patch that it was born with, so that it does not drift; adds
+    /// columns for the match and its warp
+    #[arg(long)]
+    anchor: bool,
+    /// In a video, lose the younger of two points that come nearer than this
+    #[arg(long, value_name = "PX")]
+    crowding: Option<f32>,
     #[command(flatten)]
     device: DeviceArgs,
     #[command(flatten)]
@@ -58,46 +68,12 @@ pub struct Track {
     corners: CornerArgs,
 }
 
-/// One row of the output, but for its frame.
-#[derive(Clone)]
-struct Outcome {
-    id: PointId,
-    position: Point,
-    status: TrackStatus,
-    error: f32,
-}
-
-impl Outcome {
-    /// The tracker's result as one for `point`: with its id, and still lost if it was.
-    fn of(self, point: &ListedPoint) -> Self {
-        match point.lost {
-            Some(status) => Self {
-                id: point.id.clone(),
-                position: point.position,
-                status,
-                error: 0.0,
-            },
-            None => Self {
-                id: point.id.clone(),
-                ..self
-            },
-        }
-    }
-
-    fn live_position(&self) -> Option<Point> {
-        (self.status == TrackStatus::Tracked).then_some(self.position)
-    }
-}
-
 impl Track {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
         let settings = self.tracker.settings()?;
         if self.points.is_some() && !self.top_up {
-            refuse(
-                &self.corners.flags(),
-                "is for detecting corners, which --points replaces",
-            )?;
+            refuse(&self.corners.detecting_flags(), FOR_DETECTING)?;
         }
         let second = self.frames.second()?;
         let picture = second.map_or(Format::Overlay, |_| Format::Png);
@@ -119,70 +95,6 @@ impl Track {
             .map(|path| read_points(path, self.points_frame)))
         .transpose()
     }
-
-    fn track_pair(
-        &self,
-        second: &Path,
-        settings: &TrackSettings,
-        outputs: &Outputs,
-    ) -> Result<(String, Context)> {
-        refuse(
-            &[("--top-up", self.top_up), ("--no-top-up", self.no_top_up)],
-            FOR_VIDEO,
-        )?;
-        let corner_settings = self.corners.settings()?;
-        let given = self.given_points()?;
-        let guesses = (self.guesses.as_ref().zip(given.as_ref()))
-            .map(|(path, starts)| read_points(path, None)?.guesses_for(starts))
-            .transpose()?;
-        let (a, b) = self.frames.read_pair(second)?;
-        let context = self.device.open()?;
-        let points = match given {
-            Some(list) => list.points,
-            None => (detect(&context, &a, self.corners.mask.as_deref(), &corner_settings)?.iter())
-                .zip(0..)
-                .map(|(corner, id)| ListedPoint {
-                    id: PointId::Number(id),
-                    position: corner.position,
-                    lost: None,
-                })
-                .collect(),
-        };
-        let starts = live_positions(&points);
-        let tracks = match guesses {
-            Some(guesses) => {
-                let guesses: Vec<_> = guesses.iter().map(|g| g.unwrap_or(NOWHERE)).collect();
-                context.track_points_guided(&a, &b, &starts, &guesses, settings)?
-            }
-            None => context.track_points(&a, &b, &starts, settings)?,
-        };
-        let outcomes: Vec<_> = (tracks.iter().zip(&points))
-            .map(|(track, point)| {
-                let outcome = Outcome {
-                    id: point.id.clone(),
-                    position: track.position,
-                    status: track.status,
-                    error: track.error,
-                };
-                outcome.of(point)
-            })
-            .collect();
-
-        if let Some(mut rows) = outputs.rows(TRACK_COLUMNS)? {
-            write_rows(&mut rows, 1, outcomes.clone())?;
-        }
-        let ends = || outcomes.iter().map(Outcome::live_position);
-        if let Some(file) = outputs.get(Format::Png) {
-            let mut canvas = Canvas::over(&b);
-            draw_moves(&mut canvas, starts.into_iter().zip(ends()));
-            write_png(file, &canvas.into_image().into())?;
-        }
-        let (tracked, all) = (
-            ends().flatten().count(),
-            report::count(points.len(), "point"),
-        );
-        Ok((format!("{tracked} of {all} tracked"), context))
-    }
 }
 
 /// The tracker skips a point that is here, and takes such a guess for none.
@@ -193,19 +105,4 @@ fn live_positions(points: &[ListedPoint]) -> Vec<Point> {
     (points.iter())
         .map(|point| point.lost.map_or(point.position, |_| NOWHERE))
         .collect()
-}
-
-fn write_rows(rows: &mut Rows, frame: u64, outcomes: Vec<Outcome>) -> Result<()> {
-    let values = outcomes.into_iter().map(move |outcome| {
-        let Point { x, y } = outcome.position;
-        (
-            frame,
-            outcome.id,
-            x,
-            y,
-            outcome.status.to_string(),
-            outcome.error,
-        )
-    });
-    rows.write_with(move |text| text.add(values))
 }

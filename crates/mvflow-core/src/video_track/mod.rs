@@ -1,8 +1,15 @@
 //! What the video tracker is asked to do, and what it reports for each frame.
 
+mod changes;
+mod rules;
+
+pub use changes::{FixedHomography, PointChanges, Predictions, check_ids};
+pub use rules::{CrowdRules, VideoRules};
+
+use crate::anchor::AnchorMatch;
 use crate::corners::CornerSettings;
 use crate::track::{Track, TrackSettings, TrackStatus};
-use crate::{Point, Result, Size};
+use crate::{Point, Result, Size, check_range};
 
 /// Settings for following points through a video. Start from a preset and change what you need.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +23,20 @@ pub struct TrackStreamSettings {
     /// Look for new points in every frame. Otherwise only the first frame has any: the caller's if
     /// given, else its corners. On by default.
     pub top_up: bool,
+    /// After tracking, refine each point against the 15x15 patch that it was born with, under an
+    /// affine warp, a gain and an offset. Errors then do not add up from frame to frame. For up to
+    /// [`MAX_ANCHORED_POINTS`](crate::limits::MAX_ANCHORED_POINTS); off by default.
+    pub anchor: bool,
+    /// Of two points that come nearer than this, 1 to 1,024 pixels, the younger is
+    /// [`Crowded`](TrackStatus::Crowded). New corners keep at least this distance too. Default none.
+    pub crowding: Option<f32>,
+    /// How points are matched into a right frame, such as [`TrackSettings::stereo`]. Without this,
+    /// which is the default, a right frame is refused.
+    pub stereo: Option<TrackSettings>,
+    /// The most points that the caller adds in one frame, from 0 to
+    /// [`MAX_ADDED`](Self::MAX_ADDED); default 1,000. There is room for this many live points beyond
+    /// `max_corners`, or beyond the starting points if those are more.
+    pub max_added: usize,
 }
 
 impl Default for TrackStreamSettings {
@@ -25,12 +46,19 @@ impl Default for TrackStreamSettings {
 }
 
 impl TrackStreamSettings {
+    /// The most that `max_added` may be.
+    pub const MAX_ADDED: usize = 50_000;
+
     /// Keeps up to 1,000 corners alive with [`TrackSettings::classic`].
     pub fn classic() -> Self {
         Self {
             track: TrackSettings::classic(),
             corners: CornerSettings::default(),
             top_up: true,
+            anchor: false,
+            crowding: None,
+            stereo: None,
+            max_added: 1000,
         }
     }
 
@@ -45,6 +73,10 @@ impl TrackStreamSettings {
     /// Refuses impossible settings. Every call that takes them does this too.
     pub fn validate(&self) -> Result<()> {
         self.track.validate()?;
+        self.stereo.iter().try_for_each(TrackSettings::validate)?;
+        check_range("max_added", self.max_added, 0..=Self::MAX_ADDED)?;
+        (self.crowding.iter())
+            .try_for_each(|&distance| check_range("crowding", distance, 1.0..=1024.0))?;
         self.corners.validate()
     }
 }
@@ -66,6 +98,12 @@ pub struct VideoTrack {
     /// The mean absolute difference from its window in the frame before, in grey levels. Zero for a
     /// new or a lost point.
     pub error: f32,
+    /// With [anchoring](TrackStreamSettings::anchor), how it matched its anchor. `None` for a new or a
+    /// lost point, and for one that was too near the frame's edge to take a patch.
+    pub anchor: Option<AnchorMatch>,
+    /// For a live point of a frame that came with a right frame, its match there. The match has a
+    /// status of its own, and the point lives on whatever that is.
+    pub right: Option<Track>,
 }
 
 impl VideoTrack {
@@ -78,7 +116,15 @@ impl VideoTrack {
             position: track.position,
             status: track.status,
             error: track.error,
+            anchor: None,
+            right: None,
         }
+    }
+
+    /// Makes it a lost point.
+    #[doc(hidden)]
+    pub fn lose(&mut self, status: TrackStatus) {
+        *self = Self::new(self.id, self.age, Track::new(self.position, status, 0.0));
     }
 
     /// Whether the status is [`TrackStatus::Tracked`].
@@ -93,7 +139,8 @@ impl VideoTrack {
 pub struct FrameTracks {
     /// The frame's number, counting from 0.
     pub frame: u64,
-    /// In order of id: each point that was alive in the frame before, then the new ones.
+    /// In order of id: each point that was alive in the frame before, then those that the caller
+    /// added, then the new corners.
     pub tracks: Vec<VideoTrack>,
 }
 
