@@ -1,13 +1,16 @@
 //! The shaders of the true-motion search. The CPU twins of the same names explain the method.
 //!
-//! All but [`census`] bind the fields first, then, if they match pixels, both frames' codes. Their
-//! dispatches have twice the rows of workgroups that cover the grid: one set for each direction.
+//! All but [`census`] bind the fields first, then, if they match pixels, both frames' codes. Those
+//! that work on cells have twice the rows of workgroups that cover the grid: a set for each direction.
+
+use mvflow_core::motion::schedule::REPEAT_LEVELS;
+use mvflow_core::motion::tuning::{self, RINGS};
 
 use crate::Binding::{self, Read, Write};
 use crate::Shader;
 use crate::common::{REALIGN, VECTOR};
 use crate::pyramid::Level;
-use crate::shared::shared_struct;
+use crate::shared::{WgslType, shared_struct};
 
 /// The most levels that [`census`] encodes, which suits the largest frame.
 pub const CENSUS_LEVELS: usize = 8;
@@ -19,14 +22,17 @@ pub const CENSUS_WORDS: u32 = 32;
 pub const CENSUS_STRIPS: u32 = 4;
 
 /// Rows that one thread of [`census`] writes; a plane has room for a whole number of strips.
-/// More share more loads, but take more registers.
+/// The sums of a strip's greys fill one word, so this is fixed.
 pub const STRIP_ROWS: u32 = 8;
 
-/// Columns and rows of cells in a workgroup of [`propagate`] or [`median`], at eight threads a cell.
-pub const TILE: [u32; 2] = [4, 2];
+/// Columns and rows of cells in a workgroup of [`propagate`], at two threads a cell.
+pub const PROPAGATE_TILE: [u32; 2] = [16, 2];
 
-/// Columns and rows of cells in a workgroup of [`subpel`].
-pub const SUBPEL_TILE: [u32; 2] = [16, 4];
+/// The same for [`measure`], at four threads a cell.
+pub const MEASURE_TILE: [u32; 2] = [16, 2];
+
+/// The same for [`fit`], at eight threads a cell.
+pub const FIT_TILE: [u32; 2] = [16, 2];
 
 shared_struct! {
     /// The parameters of [`census`].
@@ -34,7 +40,8 @@ shared_struct! {
         /// The levels to encode.
         levels: [Level; CENSUS_LEVELS],
         /// For each, its plane of codes: the first word, the words in a row, the first row of
-        /// workgroups, and the rows. Codes are packed like pixels.
+        /// workgroups, and the rows. Codes are packed like pixels, and are followed by a word of
+        /// grey sums for each strip.
         planes: [[u32; 4]; CENSUS_LEVELS],
         /// How many of those are in use.
         count: u32,
@@ -44,37 +51,85 @@ shared_struct! {
 }
 
 shared_struct! {
-    /// The parameters of every other pass. A pair of fields is direction 0's packed `i16` vectors,
-    /// row after row, then direction 1's.
-    MotionParams {
+    /// Where one level's codes lie in each frame's buffer.
+    CodePlane {
         /// The level's width and height in pixels.
         size: [i32; 2],
-        /// Its columns and rows of cells.
+        /// The byte at which the code of pixel (0, 0) lies.
+        origin: u32,
+        /// Words from one row to the next.
+        stride: u32,
+    }
+}
+
+shared_struct! {
+    /// A pair of fields that an earlier pass wrote, perhaps on a coarser level: direction 0's cells,
+    /// row after row, then direction 1's.
+    StoredFields {
+        /// Their columns and rows.
         grid: [i32; 2],
-        /// Those of the fields that are read.
-        input_grid: [i32; 2],
+        /// Where they start.
+        first_word: u32,
+        /// The right shift from a cell of this level to its cell there.
+        shift: u32,
+        /// What turns their pixels into this level's.
+        scale: i32,
+        /// Unused.
+        padding: u32,
+        /// Unused.
+        more_padding: [u32; 2],
+    }
+}
+
+shared_struct! {
+    /// One level's tiles of the search for repeats, a word each.
+    RepeatTiles {
+        /// That level.
+        codes: CodePlane,
+        /// Where the tiles start.
+        first_word: u32,
+        /// The binary logarithm of their side.
+        side_shift: u32,
+        /// The radius of their search.
+        radius: u32,
+        /// How much coarser that level is than the pass's own.
+        levels_above: u32,
+    }
+}
+
+impl WgslType for [RepeatTiles; REPEAT_LEVELS] {
+    fn wgsl() -> String {
+        format!("array<RepeatTiles, {REPEAT_LEVELS}>")
+    }
+}
+
+shared_struct! {
+    /// The parameters of the passes that match codes.
+    MotionParams {
+        /// This level.
+        codes: CodePlane,
+        /// The whole-pixel vectors that are read, each packed in a word.
+        vectors: StoredFields,
+        /// The latest models, each of three words.
+        models: StoredFields,
+        /// The tiles that are read, or that [`repeats`] writes.
+        repeats: [RepeatTiles; REPEAT_LEVELS],
+        /// This level's columns and rows of cells.
+        grid: [i32; 2],
         /// Those of the predictors.
         blocks: [i32; 2],
+        /// How many of `repeats` are in use.
+        repeat_levels: u32,
         /// How often the frame was halved.
         level: u32,
         /// The binary logarithm of a cell's side.
         cell_shift: u32,
-        /// The byte at which the code of pixel (0, 0) lies.
-        codes_origin: u32,
-        /// Words from one row of codes to the next.
-        codes_stride: u32,
-        /// The first word of the pair of fields that is read.
-        input: u32,
-        /// The right shift from a cell to its cell there.
-        input_shift: u32,
-        /// 2 if those vectors are of the level above, else 1.
-        input_scale: i32,
-        /// The first word of the pair that is written.
+        /// The first word of this level's sums of greys.
+        grey_sums: u32,
+        /// The first word of the pair of fields that is written: vectors, or confidences.
         output: u32,
-        /// The first word of the confidences, a `u32` for each cell of the output.
-        confidences: u32,
         /// 1 if there are predictors, else 0.
-        guided: u32,
+        has_predictors: u32,
         /// The left shift from a cell to its first predictor.
         block_shift: u32,
         /// The largest component of a vector.
@@ -83,29 +138,46 @@ shared_struct! {
         stride: i32,
         /// What a pixel of disagreement with an unconfirmed neighbour costs.
         smoothness: u32,
-        /// The finest step, in quarter pixels of the level.
-        subpel_step: u32,
-        /// This and the rest are the constants of the same names in the twin's schedule.
+        /// The radius of the full search.
         seed_radius: u32,
-        /// What a pixel of length costs in the full search.
-        seed_length_cost: u32,
-        /// The cost of leaving the frame.
-        outside_cost: u32,
-        /// The disagreement beyond which a neighbour pulls no harder.
-        max_disagreement: u32,
-        /// The longest round trip that confirms a vector.
-        max_round_trip: u32,
-        /// The disagreement up to which a confirmed cell tries no slopes.
-        settled_disagreement: u32,
-        /// How many unconfirmed vectors a confirmed one counts for.
-        confirmed_weight: u32,
-        /// How many cells away the median looks.
-        median_reach: u32,
-        /// The weight there of a cell's own confirmed vector.
-        median_weight: u32,
-        /// The rise in cost that earns full confidence.
-        sure_slope: u32,
+        /// How many stages follow this one.
+        height: u32,
     }
+}
+
+shared_struct! {
+    /// The parameters of [`fit`].
+    FitParams {
+        /// Each ring's distance, weight and inverse tolerance.
+        rings: [[u32; 4]; RINGS.len()],
+        /// Columns and rows of cells.
+        grid: [i32; 2],
+        /// A quarter of a cell's side.
+        quarter_cell: i32,
+        /// The largest component of a model's vector, in 1/64 px.
+        longest: i32,
+        /// 1 if the models are written, else 0.
+        stores_models: u32,
+        /// Their first word.
+        models: u32,
+        /// 1 if the blocks' results are written, else 0.
+        is_last: u32,
+        /// The first word of their vectors.
+        vectors: u32,
+        /// The first word of their confidences, which [`measure`] has left there.
+        confidences: u32,
+        /// The binary logarithm of their finest step, in quarter pixels of the level.
+        subpel_shift: u32,
+        /// How often the frame was halved.
+        level: u32,
+        /// Unused.
+        padding: u32,
+    }
+}
+
+/// Constants of a module, under their own names.
+macro_rules! named {
+    ($module:ident: $($name:ident),*) => { vec![$((stringify!($name), $module::$name)),*] };
 }
 
 /// The census codes of several levels: from a pyramid into a buffer of planes.
@@ -125,62 +197,109 @@ pub fn census() -> Shader {
 
 /// The full search, with a workgroup for each cell.
 pub fn seed() -> Shader {
-    let files = [CODES, include_str!("../wgsl/motion/seed.wgsl")];
-    pass("motion_seed", &[("PATCH_ROWS", 8)], &files, &[Read, Read])
+    let files = [include_str!("../wgsl/motion/seed.wgsl")];
+    matching(
+        "motion_seed",
+        named![tuning: SEED_LENGTH_COST],
+        &files,
+        None,
+    )
 }
 
 /// One pass over windows of 8 or 16 pixels a side. It binds the predictors last.
 pub fn propagate(window: u32) -> Shader {
-    let files = [CODES, include_str!("../wgsl/motion/propagate.wgsl")];
-    pass(
-        "motion_propagate",
-        &[("PATCH_ROWS", 8), ("WINDOW", window)],
-        &files,
-        &[Read, Read, Read],
-    )
-}
-
-/// The vector median.
-pub fn median() -> Shader {
-    pass(
-        "motion_median",
-        &[],
-        &[include_str!("../wgsl/motion/median.wgsl")],
-        &[],
-    )
-}
-
-/// Full-size vectors in quarter pixels, and confidences.
-pub fn subpel() -> Shader {
-    let constants = [
-        ("PATCH_ROWS", 9),
-        ("SUBPEL_COLUMNS", SUBPEL_TILE[0]),
-        ("SUBPEL_ROWS", SUBPEL_TILE[1]),
+    let mut constants = vec![
+        ("WINDOW", window),
+        ("TILE_COLUMNS", PROPAGATE_TILE[0]),
+        ("TILE_ROWS", PROPAGATE_TILE[1]),
     ];
-    let files = [CODES, include_str!("../wgsl/motion/subpel.wgsl")];
-    pass("motion_subpel", &constants, &files, &[Read, Read])
+    constants.extend(named![tuning:
+        CONFIRMED_WEIGHT, MAX_DISAGREEMENT, MAX_ROUND_TRIP, REPEAT_PULL, SAME_MATCH,
+        SETTLED_DISAGREEMENT
+    ]);
+    let files = [include_str!("../wgsl/motion/propagate.wgsl")];
+    matching("motion_propagate", constants, &files, Some(Read))
 }
 
-const FIELD: &str = include_str!("../wgsl/motion/field.wgsl");
-const CODES: &str = include_str!("../wgsl/motion/codes.wgsl");
+/// The search for repeats, with a workgroup for each tile.
+pub fn repeats() -> Shader {
+    let constants = named![tuning:
+        EQUAL_SIXTEENTHS, MIN_CONTRAST, REPEAT_LENGTH_COST, RIDGE_SIXTEENTHS, SAME_MATCH,
+        SELECTION_BIAS, TILE_SAMPLES
+    ];
+    let files = [include_str!("../wgsl/motion/repeats.wgsl")];
+    matching("motion_repeats", constants, &files, None)
+}
 
-/// A shader that works on the fields, with what it needs besides.
-fn pass(
+/// Matches to a fraction of a pixel, with their trust. It binds the matches last.
+pub fn measure() -> Shader {
+    let mut constants = vec![
+        ("MEASURE_COLUMNS", MEASURE_TILE[0]),
+        ("MEASURE_ROWS", MEASURE_TILE[1]),
+    ];
+    constants.extend(named![tuning:
+        CHANCE_COST, LOST_ROUND_TRIP, REPEAT_DOUBT, SURE_SLOPE, TRUSTED_COST, TRUSTED_SLOPE,
+        UNTRUSTED_COST
+    ]);
+    let files = [MATCHES, include_str!("../wgsl/motion/measure.wgsl")];
+    matching("motion_measure", constants, &files, Some(Write))
+}
+
+/// The affine models, and at the end the blocks' results. It binds the fields and the matches.
+pub fn fit() -> Shader {
+    let mut constants = vec![
+        ("FIT_COLUMNS", FIT_TILE[0]),
+        ("FIT_ROWS", FIT_TILE[1]),
+        ("RINGS", RINGS.len() as u32),
+    ];
+    constants.extend(named![tuning:
+        FIRST_CANDIDATE_RING, GRADIENT_BITS, GREY_STEP, MAX_GRADIENT_CHANGE, SAME_MODEL,
+        VARIANCE_FLOOR, VECTOR_BITS, WEIGHT_BITS
+    ]);
+    Shader {
+        name: "motion_fit",
+        constants,
+        structs: vec![FitParams::LAYOUT],
+        files: vec![
+            VECTOR,
+            AFFINE,
+            MATCHES,
+            include_str!("../wgsl/motion/least_squares.wgsl"),
+            include_str!("../wgsl/motion/fit.wgsl"),
+        ],
+        bindings: vec![Write, Read],
+    }
+}
+
+/// Needs `GRADIENT_BITS` and `VECTOR_BITS`.
+pub(crate) const AFFINE: &str = include_str!("../wgsl/motion/affine.wgsl");
+/// Needs [`REALIGN`], [`AFFINE`], [`CodePlane`], `MARGIN` and `OUTSIDE_COST`, and takes bindings 2 and 3.
+pub(crate) const CODES: &str = include_str!("../wgsl/motion/codes.wgsl");
+const FIELD: &str = include_str!("../wgsl/motion/field.wgsl");
+const MATCHES: &str = include_str!("../wgsl/motion/matches.wgsl");
+
+/// A shader that works on the fields and both frames' codes, with what it needs besides.
+fn matching(
     name: &'static str,
-    constants: &[(&'static str, u32)],
+    mut constants: Vec<(&'static str, u32)>,
     files: &[&'static str],
-    bindings: &[Binding],
+    last_binding: Option<Binding>,
 ) -> Shader {
+    constants.extend(named![tuning: GRADIENT_BITS, MARGIN, OUTSIDE_COST, VECTOR_BITS]);
     Shader {
         name,
-        constants: [
-            &[("TILE_COLUMNS", TILE[0]), ("TILE_ROWS", TILE[1])],
-            constants,
-        ]
-        .concat(),
-        structs: vec![MotionParams::LAYOUT],
-        files: [&[REALIGN, VECTOR, FIELD], files].concat(),
-        bindings: [&[Write], bindings].concat(),
+        constants,
+        structs: vec![
+            CodePlane::LAYOUT,
+            StoredFields::LAYOUT,
+            RepeatTiles::LAYOUT,
+            MotionParams::LAYOUT,
+        ],
+        files: [&[REALIGN, VECTOR, AFFINE, FIELD, CODES], files].concat(),
+        bindings: [Write, Read, Read]
+            .into_iter()
+            .chain(last_binding)
+            .collect(),
     }
 }
 
@@ -190,7 +309,8 @@ pub(crate) fn variants() -> Vec<Shader> {
         seed(),
         propagate(8),
         propagate(16),
-        median(),
-        subpel(),
+        repeats(),
+        measure(),
+        fit(),
     ]
 }

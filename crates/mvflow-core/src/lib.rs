@@ -11,6 +11,7 @@ mod error;
 pub mod frame;
 pub mod limits;
 pub mod lookahead;
+pub mod motion;
 mod plane;
 pub mod pyramid;
 pub mod search;

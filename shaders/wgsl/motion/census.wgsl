@@ -1,5 +1,6 @@
 // The census codes of every level of one frame. A thread encodes a strip four pixels wide, comparing
 // four bytes at a time. The levels' rows of workgroups follow each other down the dispatch.
+// After a level's codes comes a word for each strip: the sums of the greys of its two 4x4 squares.
 
 @group(0) @binding(0) var<uniform> params: CensusParams;
 @group(0) @binding(1) var<storage, read> pyramid: array<u32>;
@@ -45,6 +46,11 @@ fn beside(row: vec3<u32>) -> vec2<u32> {
     return vec2((row.y >> 8u) | (row.z << 24u), (row.y << 8u) | (row.x >> 24u));
 }
 
+fn byte_sum(word: u32) -> u32 {
+    let pairs = (word & 0x00ff00ffu) + ((word >> 8u) & 0x00ff00ffu);
+    return (pairs & 0xffffu) + (pairs >> 16u);
+}
+
 @compute @workgroup_size(CENSUS_WORDS, CENSUS_STRIPS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     var index = 0u;
@@ -72,8 +78,10 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) l
     for (var i = 3u; i < STRIP_ROWS + 5u; i++) {
         rows[i] = vec3(pixels(level, left, y - 4 + i32(i)), rows[i].y, pixels(level, right, y - 4 + i32(i)));
     }
+    var sums = 0u;
     for (var i = 0u; i < STRIP_ROWS; i++) {
         let row = rows[i + 4u];
+        sums += byte_sum(row.y) << (16u * (i / 4u));
         let above = beside(rows[i + 3u]);
         let below = beside(rows[i + 5u]);
         let code = (brighter(row.z, row.y) >> 7u) | (brighter(row.x, row.y) >> 6u)
@@ -82,4 +90,5 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) l
             | (brighter(above.x, row.y) >> 1u) | brighter(below.y, row.y);
         codes[plane.x + (top + i) * plane.y + word] = code;
     }
+    codes[plane.x + (plane.w + top / STRIP_ROWS) * plane.y + word] = sums;
 }

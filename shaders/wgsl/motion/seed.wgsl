@@ -1,5 +1,5 @@
 // The full search of the coarsest level. A workgroup takes one cell, and its threads share out the
-// vectors.
+// vectors. The winner also becomes the cell's first model.
 
 const THREADS: u32 = 128u;
 
@@ -13,25 +13,17 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     }
     workgroupBarrier();
 
-    let direction = group.y % 2u;
-    let cell = vec2<i32>(vec2(group.x, group.y / 2u));
+    let tile = cell_tile(group.xy, vec2(1u), params.grid);
+    let direction = tile.direction;
+    let cell = tile.corner;
     let centre = centre_of(cell);
     let side = 2u * params.seed_radius + 1u;
-    var ours = load_patch(direction, centre - 4);
+    let window = load_patch(params.codes, direction, centre - 4);
     var cheapest = 0xffffffffu;
     for (var index = thread; index < side * side; index += THREADS) {
         let place = vec2(index % side, index / side);
         let vector = vec2<i32>(place) - i32(params.seed_radius);
-        var cost = params.outside_cost;
-        if in_frame(centre + vector) {
-            var theirs = load_patch(1u - direction, centre + vector - 4);
-            cost = 0u;
-            for (var row = 0u; row < 8u; row++) {
-                cost += differing(ours[row].xy, theirs[row].xy);
-            }
-            cost *= 4u;
-        }
-        cost += params.seed_length_cost * city_length(vector);
+        let cost = mismatch(params.codes, window, 1u - direction, centre + vector) + SEED_LENGTH_COST * city_length(vector);
         cheapest = min(cheapest, (cost << 16u) | (place.y << 8u) | place.x);
     }
     atomicMin(&best, cheapest);
@@ -40,6 +32,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     if thread == 0u {
         let winner = atomicLoad(&best);
         let place = vec2(winner, winner >> 8u) & vec2(0xffu);
-        store_vector(direction, cell, vec2<i32>(place) - i32(params.seed_radius));
+        let vector = vec2<i32>(place) - i32(params.seed_radius);
+        store_vector(direction, cell, vector);
+        let model = pack_model(Affine(vector * (1 << VECTOR_BITS), vec4(0)));
+        let word = params.models.first_word + 3u * cell_index(direction, cell, params.grid);
+        fields[word] = model.x;
+        fields[word + 1u] = model.y;
+        fields[word + 2u] = model.z;
     }
 }

@@ -8,6 +8,7 @@ mod levels;
 mod limits;
 mod motion;
 mod overhang;
+mod repeats;
 mod twins;
 
 use mvflow::{

@@ -1,10 +1,12 @@
 //! Census codes: eight bits a pixel, each saying whether one nearby pixel is brighter.
 
+use std::iter::repeat_n;
+
+use mvflow_core::motion::tuning::MARGIN;
 use mvflow_core::{Plane, Size};
 use rayon::prelude::*;
 
-use super::field::Xy;
-use super::schedule::MARGIN;
+use super::xy::Xy;
 
 /// The pixels compared, lowest bit first. The near ones place a match exactly; the far ones see
 /// through noise and blur.
@@ -19,74 +21,103 @@ const PATTERN: [[i32; 2]; 8] = [
     [-1, 1],
 ];
 
-/// Pixels read to the left and right of a row.
+/// Pixels read to the left of a row.
 const APRON: usize = MARGIN as usize + 4;
 
 /// Rows in one parallel task, which copies eight more.
 const ROWS_PER_TASK: usize = 64;
 
 /// The codes of one level and of a margin around it, where the edge pixels repeat.
-pub(super) struct Census {
+pub(crate) struct Census {
     size: Size,
     stride: usize,
     codes: Vec<u8>,
+    /// The sum of the greys of each 4x4 square, margin included.
+    sums: Vec<u16>,
 }
 
 impl Census {
     pub fn new(plane: Plane) -> Self {
         let size = plane.size();
-        let stride = (size.width + 2 * MARGIN) as usize;
-        let mut codes = vec![0; stride * (size.height + 2 * MARGIN) as usize];
+        let [stride, rows] =
+            [size.width, size.height].map(|side| (side + 2 * MARGIN).next_multiple_of(4) as usize);
+        let mut codes = vec![0; stride * rows];
+        let mut sums = vec![0; stride * rows / 16];
         codes
             .par_chunks_mut(stride * ROWS_PER_TASK)
+            .zip(sums.par_chunks_mut(stride * ROWS_PER_TASK / 16))
             .enumerate()
-            .for_each(|(task, rows)| {
+            .for_each(|(task, (rows, sums))| {
                 let top = (task * ROWS_PER_TASK) as i32 - MARGIN as i32;
-                encode(plane, top, stride, rows);
+                encode(plane, top, stride, rows, sums);
             });
         Self {
             size,
             stride,
             codes,
+            sums,
         }
     }
 
+    #[inline(always)]
     pub fn contains(&self, pixel: Xy) -> bool {
-        (pixel.x as u32) < self.size.width && (pixel.y as u32) < self.size.height
+        pixel.is_inside(self.size)
     }
 
-    /// The bits in which the `SIDE` by `SIDE` windows around `here` and `there` differ, scaled to a
-    /// 16x16 window. Neither centre may be outside the level, but for one pixel right or down.
+    /// The position nearest to `start` from which a run of nine codes stays within the margin.
     #[inline(always)]
-    pub fn distance<const SIDE: usize>(&self, here: Xy, other: &Self, there: Xy) -> u32 {
-        let (ours, theirs) = (self.window(here, SIDE), other.window(there, SIDE));
-        let mut bits = 0u32;
-        for row in 0..SIDE {
-            for column in (0..SIDE).step_by(8) {
-                let at = row.wrapping_mul(self.stride).wrapping_add(column);
-                bits = bits.wrapping_add((eight(ours, at) ^ eight(theirs, at)).count_ones());
-            }
+    pub fn readable(&self, start: Xy) -> Xy {
+        let margin = Xy::new(MARGIN as i32, MARGIN as i32);
+        let starts = Size::new(self.size.width + MARGIN, self.size.height + 2 * MARGIN);
+        (start + margin).within(starts) - margin
+    }
+
+    /// `N` codes of a row, which must be within the margin.
+    #[inline(always)]
+    pub fn codes<const N: usize>(&self, start: Xy) -> [u8; N] {
+        let Xy { x, y } = start + Xy::new(MARGIN as i32, MARGIN as i32);
+        let first = (y as u32 as usize)
+            .wrapping_mul(self.stride)
+            .wrapping_add(x as u32 as usize);
+        let mut codes = [0; N];
+        codes.copy_from_slice(&self.codes[first..first.wrapping_add(N)]);
+        codes
+    }
+
+    /// Four codes, the first in the lowest byte.
+    #[inline(always)]
+    pub fn word(&self, start: Xy) -> u32 {
+        u32::from_le_bytes(self.codes(start))
+    }
+
+    /// Eight codes, the first in the lowest byte.
+    #[inline(always)]
+    pub fn run(&self, start: Xy) -> u64 {
+        u64::from_le_bytes(self.codes(start))
+    }
+
+    /// The mean grey of the 4x4 squares that meet at the top left corner of `centre`. For the centre
+    /// of a cell of 4 or 8 pixels, those are the cell.
+    #[inline(always)]
+    pub fn mean_grey(&self, centre: Xy) -> u32 {
+        let mut total = 0;
+        for corner in [
+            Xy::new(-1, -1),
+            Xy::new(0, -1),
+            Xy::new(-1, 0),
+            Xy::new(0, 0),
+        ] {
+            let square = (centre + corner).map(|at| (at + MARGIN as i32) >> 2);
+            total +=
+                u32::from(self.sums[square.y as usize * (self.stride / 4) + square.x as usize]);
         }
-        bits * (256 / (SIDE * SIDE)) as u32
-    }
-
-    #[inline(always)]
-    fn window(&self, centre: Xy, side: usize) -> &[u8] {
-        let [x, y] = [centre.x, centre.y].map(|at| at as usize + MARGIN as usize - side / 2);
-        &self.codes[y * self.stride + x..]
+        total / 64
     }
 }
 
-#[inline(always)]
-fn eight(codes: &[u8], at: usize) -> u64 {
-    let mut bytes = [0; 8];
-    bytes.copy_from_slice(&codes[at..at.wrapping_add(8)]);
-    u64::from_ne_bytes(bytes)
-}
-
-/// Fills `rows`, the first of which is row `top` of the plane.
+/// Fills `rows`, the first of which is row `top` of the plane, and the `sums` of their squares.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn encode(plane: Plane, top: i32, stride: usize, rows: &mut [u8]) {
+fn encode(plane: Plane, top: i32, stride: usize, rows: &mut [u8], sums: &mut [u16]) {
     let last_row = plane.size().height as i32 - 1;
     let extended_stride = stride + 8;
     let count = rows.len() / stride;
@@ -95,12 +126,21 @@ fn encode(plane: Plane, top: i32, stride: usize, rows: &mut [u8]) {
         let row = plane.row(y.clamp(0, last_row) as u32);
         extended.extend([row[0]; APRON]);
         extended.extend(row);
-        extended.extend([row[row.len() - 1]; APRON]);
+        extended.extend(repeat_n(
+            row[row.len() - 1],
+            extended_stride - APRON - row.len(),
+        ));
     }
     for (y, codes) in (0..).zip(rows.chunks_mut(stride)) {
         let pixels = |[dx, dy]: [i32; 2]| {
             &extended[(y + 4 + dy) as usize * extended_stride + (4 + dx) as usize..]
         };
+        let sums = &mut sums[y as usize / 4 * (stride / 4)..][..stride / 4];
+        for (sum, four) in sums.iter_mut().zip(pixels([0, 0]).as_chunks::<4>().0) {
+            *sum = four
+                .iter()
+                .fold(*sum, |sum, &grey| sum.wrapping_add(grey.into()));
+        }
         for (bit, offset) in PATTERN.into_iter().enumerate() {
             let mask = 1 << bit;
             for ((code, centre), other) in codes.iter_mut().zip(pixels([0, 0])).zip(pixels(offset))

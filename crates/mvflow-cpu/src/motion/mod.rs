@@ -2,25 +2,35 @@
 //!
 //! Frames are matched on their `census` codes, which no gain or offset changes. `seed` searches a
 //! small pyramid level in full. On each level from there down, `propagate` lets every cell adopt a
-//! better vector from the cells around it. `median` then replaces the vectors that the opposite
-//! direction does not confirm, and `subpel` adds fractions and confidences. Every pass reads only
-//! the pass before, so no result depends on the order of the cells.
+//! better vector from the cells around it, `measure` refines and rates those matches, and `fit`
+//! gives each cell an affine model of the trusted ones. `repeats` sends repeating texture to its
+//! shortest match. Every pass reads only earlier passes, so no result depends on the order of cells.
 
-mod census;
-mod field;
-mod median;
+pub(crate) mod affine;
+pub(crate) mod census;
+pub(crate) mod field;
+mod fit;
+mod least_squares;
+mod measure;
 mod propagate;
-pub mod schedule;
+mod repeats;
 mod seed;
-mod subpel;
+mod window;
+pub(crate) mod xy;
 
 use mvflow_core::Size;
-use mvflow_core::search::{MotionVector, SearchSettings};
+use mvflow_core::motion::schedule::{self, Effort, Pass, Stage};
+use mvflow_core::motion::tuning::VECTOR_BITS;
+use mvflow_core::search::{MotionVector, SearchSettings, Subpel};
 
+use self::affine::Affine;
+use self::census::Census;
+use self::field::{Field, View};
+use self::measure::Match;
+use self::propagate::{Hints, Predictors};
+use self::repeats::Repeats;
+use self::xy::Xy;
 use crate::pyramid::Pyramid;
-use census::Census;
-use field::{Field, View};
-use schedule::Stage;
 
 /// The motion of one frame's blocks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,33 +53,178 @@ pub fn estimate(
     settings: &SearchSettings,
     predictors: Option<&[MotionVector]>,
 ) -> [MotionField; 2] {
-    let stages = schedule::stages(a.size(), settings);
-    let (coarsest, finest) = (&stages[0], &stages[stages.len() - 1]);
-    let codes_of = |stage: &Stage| [a, b].map(|frame| Census::new(frame.level(stage.level)));
-    let guide = predictors.map(|vectors| propagate::Guide {
-        vectors,
-        blocks: finest,
-    });
-
-    let mut codes = codes_of(coarsest);
-    let mut fields = [0, 1].map(|from| seed::seed(coarsest, &codes[from], &codes[1 - from]));
-    for stage in &stages {
-        if stage != coarsest {
-            codes = codes_of(stage);
-            fields = fields.map(|field| field.descend(stage));
-        }
-        for &stride in stage.strides {
-            fields = both_ways(&codes, &fields, |view| {
-                propagate::propagate(view, stride, guide)
-            });
-        }
-    }
-    fields = both_ways(&codes, &fields, median::median);
-    both_ways(&codes, &fields, |view| {
-        subpel::subpel(view, settings.subpel)
-    })
+    let Fitted {
+        models: [forward, backward],
+        confidences: [forward_confidences, backward_confidences],
+        ..
+    } = search([a, b], settings, Effort::Blocks, predictors);
+    [
+        MotionField::new(&forward, forward_confidences, settings.subpel),
+        MotionField::new(&backward, backward_confidences, settings.subpel),
+    ]
 }
 
-fn both_ways<T>(codes: &[Census; 2], fields: &[Field; 2], pass: impl Fn(&View) -> T) -> [T; 2] {
-    [0, 1].map(|from| pass(&View::new(codes, fields, from)))
+/// The first of [`estimate`]'s two results, which spares the last fit of the other.
+pub fn estimate_forward(
+    a: &Pyramid,
+    b: &Pyramid,
+    settings: &SearchSettings,
+    predictors: Option<&[MotionVector]>,
+) -> MotionField {
+    let (models, confidences) = Search::run([a, b], settings, Effort::Blocks, predictors).finish(0);
+    MotionField::new(&models, confidences, settings.subpel)
+}
+
+impl MotionField {
+    fn new(models: &Field<Affine>, confidences: Vec<u8>, subpel: Subpel) -> Self {
+        Self {
+            grid: models.grid,
+            vectors: (models.values.iter())
+                .map(|model| block_vector(model, models.stage.level, subpel))
+                .collect(),
+            confidences,
+        }
+    }
+}
+
+/// The search's result on the finest level. Each pair is of the first frame, then the second.
+pub(crate) struct Fitted {
+    #[allow(dead_code, reason = "dense flow is about to use it")]
+    pub codes: [Census; 2],
+    pub models: [Field<Affine>; 2],
+    /// From 0 to 255 for each model.
+    pub confidences: [Vec<u8>; 2],
+}
+
+pub(crate) fn search(
+    frames: [&Pyramid; 2],
+    settings: &SearchSettings,
+    effort: Effort,
+    predictors: Option<&[MotionVector]>,
+) -> Fitted {
+    let mut search = Search::run(frames, settings, effort, predictors);
+    let [forward, backward] = [0, 1].map(|direction| search.finish(direction));
+    Fitted {
+        codes: search.codes.swap_remove(0),
+        models: [forward.0, backward.0],
+        confidences: [forward.1, backward.1],
+    }
+}
+
+/// What the passes so far have left. Each pair is of the first frame, then the second.
+struct Search {
+    /// By the stage's height, so the finest are first.
+    codes: Vec<[Census; 2]>,
+    /// Whole-pixel vectors.
+    fields: [Field<Xy>; 2],
+    /// The latest fit, which may be of a coarser stage.
+    models: [Field<Affine>; 2],
+    /// One for each level that was searched for them.
+    repeats: Vec<Repeats>,
+}
+
+impl Search {
+    /// Runs every pass of the schedule.
+    fn run(
+        frames: [&Pyramid; 2],
+        settings: &SearchSettings,
+        effort: Effort,
+        predictors: Option<&[MotionVector]>,
+    ) -> Self {
+        let stages = schedule::stages(frames[0].size(), settings, effort);
+        let predictors = predictors.map(|vectors| Predictors {
+            vectors,
+            blocks: &stages[stages.len() - 1],
+        });
+        let mut search = Self::seeded(frames, &stages, effort.seed_radius());
+        let mut repeats_are_new = false;
+        for stage in &stages {
+            if *stage != stages[0] {
+                search.fields = search.fields.map(|field| field.descend(stage));
+            }
+            for pass in stage.passes() {
+                match pass {
+                    Pass::FindRepeats => {
+                        let codes = &search.codes[stage.height as usize];
+                        search.repeats.push(Repeats::find(codes, &search.fields[0]));
+                        repeats_are_new = true;
+                    }
+                    Pass::Propagate { stride } => {
+                        let hints = Hints {
+                            stride: stride as i32,
+                            predictors,
+                            repeats: search.repeats.last().filter(|_| repeats_are_new),
+                        };
+                        search.fields =
+                            both(|direction| propagate::propagate(&search.view(direction), hints));
+                        repeats_are_new = false;
+                    }
+                    Pass::Fit => {
+                        search.models = both(|direction| {
+                            fit::fit(&measure::measure(&search.view(direction), &[]))
+                        });
+                    }
+                }
+            }
+        }
+        search
+    }
+
+    fn seeded(frames: [&Pyramid; 2], stages: &[Stage], radius: u32) -> Self {
+        let codes: Vec<_> = (stages.iter().rev())
+            .map(|stage| both(|frame| Census::new(frames[frame].level(stage.level))))
+            .collect();
+        let (stage, coarsest) = (&stages[0], &codes[stages.len() - 1]);
+        let fields = both(|from| seed::seed(stage, radius, &coarsest[from], &coarsest[1 - from]));
+        let models = (fields.each_ref())
+            .map(|field| Field::from_fn(stage, |cell| Affine::shift(field.at(cell))));
+        Self {
+            codes,
+            fields,
+            models,
+            repeats: Vec::new(),
+        }
+    }
+
+    /// One direction's last fit, and its confidences.
+    fn finish(&self, direction: usize) -> (Field<Affine>, Vec<u8>) {
+        let matches = measure::measure(&self.view(direction), &self.repeats);
+        let models = fit::fit(&matches);
+        let confidences = confidences_of(&models, &matches);
+        (models, confidences)
+    }
+
+    fn view(&self, direction: usize) -> View<'_> {
+        let fields = [&self.fields[direction], &self.fields[1 - direction]];
+        View::new(&self.codes, fields, &self.models[direction], direction)
+    }
+}
+
+/// `each` of both frames or directions, in parallel.
+fn both<T: Send>(each: impl Fn(usize) -> T + Sync) -> [T; 2] {
+    rayon::join(|| each(0), || each(1)).into()
+}
+
+/// A match's confidence passes to the model, halved for each pixel between the two.
+fn confidences_of(models: &Field<Affine>, matches: &Field<Match>) -> Vec<u8> {
+    let confidence = |(model, found): (&Affine, &Match)| {
+        let pixels = (model.vector - found.model.vector).length() >> VECTOR_BITS;
+        found.confidence.checked_shr(pixels).unwrap_or(0)
+    };
+    models
+        .values
+        .iter()
+        .zip(&matches.values)
+        .map(confidence)
+        .collect()
+}
+
+/// Rounds to the finest step on the model's level, halves towards zero.
+fn block_vector(model: &Affine, level: u32, subpel: Subpel) -> MotionVector {
+    let step = (subpel.step() << (VECTOR_BITS - 2)) as i32;
+    let quarters = |at: i32| {
+        let steps = at.signum() * ((at.abs() + step / 2 - 1) / step);
+        ((steps * subpel.step() as i32) << level) as i16
+    };
+    MotionVector::new(quarters(model.vector.x), quarters(model.vector.y))
 }

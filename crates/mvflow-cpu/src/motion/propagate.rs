@@ -1,91 +1,194 @@
 //! One pass in which every cell tries the vectors that its surroundings suggest.
 
+use mvflow_core::motion::schedule::Stage;
+use mvflow_core::motion::tuning::{
+    CONFIRMED_WEIGHT, GRADIENT_BITS, MAX_DISAGREEMENT, REPEAT_PULL, SAME_MATCH,
+    SETTLED_DISAGREEMENT, VECTOR_BITS,
+};
 use mvflow_core::search::MotionVector;
 
-use super::field::{AROUND, Field, View, Xy, centre, mismatch};
-use super::schedule::{CONFIRMED_WEIGHT, MAX_DISAGREEMENT, SETTLED_DISAGREEMENT, Stage};
+use super::affine::Gradient;
+use super::field::{Field, View, centre};
+use super::repeats::Repeats;
+use super::window::Window;
+use super::xy::{AROUND, Xy};
 
 /// The caller's predictors.
 #[derive(Clone, Copy)]
-pub(super) struct Guide<'a> {
+pub(super) struct Predictors<'a> {
     pub vectors: &'a [MotionVector],
     /// The stage on whose grid they lie.
     pub blocks: &'a Stage,
 }
 
-impl Guide<'_> {
+impl Predictors<'_> {
     /// The predictor of the block in the middle of `cell`, in whole pixels of the view's level.
     fn at(&self, view: &View, cell: Xy) -> Xy {
         let stage = &view.field.stage;
         let shift = self.blocks.shift_to(stage);
         let block = cell.map(|at| (at << shift) + (1 << shift >> 1));
         let MotionVector { x, y } = self.vectors[block.index_in(self.blocks.grid())];
-        let vector =
-            Xy::new(x.into(), y.into()).map(|at| (at + (2 << stage.level)) >> (2 + stage.level));
-        if view.reversed { vector * -1 } else { vector }
+        view.oriented(Xy::new(x.into(), y.into()).round_off(2 + stage.level))
     }
 }
 
-pub(super) fn propagate(view: &View, stride: u32, guide: Option<Guide>) -> Field {
-    Field::from_fn(&view.field.stage, |cell| {
-        improve(view, stride as i32, guide, cell)
-    })
+/// What one pass draws on, besides the fields.
+#[derive(Clone, Copy)]
+pub(super) struct Hints<'a> {
+    /// Over how many cells slopes are extrapolated.
+    pub stride: i32,
+    pub predictors: Option<Predictors<'a>>,
+    /// Repeats that were found since the last propagation.
+    pub repeats: Option<&'a Repeats>,
 }
 
-/// Jumps to the cheapest suggestion, then steps to the cheapest vector next to that. Ties go to
-/// the one tried first.
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
-fn improve(view: &View, stride: i32, guide: Option<Guide>, cell: Xy) -> Xy {
-    let (field, stage) = (view.field, &view.field.stage);
-    let (own, centre) = (field.at(cell), centre(stage, cell));
-    let neighbours = AROUND.map(|step| field.at(cell + step));
-    let confirmed = AROUND.map(|step| view.confirmed(cell + step));
-    let weights = confirmed.map(|yes| stage.smoothness * if yes { CONFIRMED_WEIGHT } else { 1 });
-    let longest = stage.longest();
-    let limited = |vector: Xy| vector.map(|at| at.min(longest).max(-longest));
-    let cost = |vector: Xy| {
-        let mut cost = mismatch(stage, view.codes, centre, vector);
-        for (neighbour, weight) in neighbours.into_iter().zip(weights) {
-            let disagreement = (vector - neighbour).length().min(MAX_DISAGREEMENT);
-            cost = cost.wrapping_add(weight.wrapping_mul(disagreement));
+pub(super) fn propagate(view: &View, hints: Hints) -> Field<Xy> {
+    let stage = &view.field.stage;
+    match stage.window() {
+        8 => Field::from_fn(stage, |cell| improve::<8>(view, &hints, cell)),
+        _ => Field::from_fn(stage, |cell| improve::<32>(view, &hints, cell)),
+    }
+}
+
+/// The vectors that pull on a cell, and what a pixel of disagreement with each costs.
+struct Neighbours {
+    x: [i32; 8],
+    y: [i32; 8],
+    weights: [u32; 8],
+}
+
+impl Neighbours {
+    /// The eight cells around, each carried to this one along its gradient.
+    #[inline(always)]
+    fn around(view: &View, cell: Xy, gradient: Gradient) -> Self {
+        let stage = &view.field.stage;
+        let mut neighbours = Self::all(Xy::default(), stage.smoothness());
+        for (index, step) in AROUND.into_iter().enumerate() {
+            let change = gradient
+                .over(step * stage.cell as i32)
+                .round_off(GRADIENT_BITS);
+            Xy {
+                x: neighbours.x[index],
+                y: neighbours.y[index],
+            } = view.field.at(cell + step) - change;
+            if view.confirmed(cell + step) {
+                neighbours.weights[index] = CONFIRMED_WEIGHT * stage.smoothness();
+            }
+        }
+        neighbours
+    }
+
+    #[inline(always)]
+    fn all(vector: Xy, weight: u32) -> Self {
+        Self {
+            x: [vector.x; 8],
+            y: [vector.y; 8],
+            weights: [weight; 8],
+        }
+    }
+
+    #[inline(always)]
+    fn vector(&self, index: usize) -> Xy {
+        Xy::new(self.x[index], self.y[index])
+    }
+
+    #[inline(always)]
+    fn pull(&self, vector: Xy) -> u32 {
+        let mut cost = 0u32;
+        for index in 0..8 {
+            let disagreement = (vector - self.vector(index)).length().min(MAX_DISAGREEMENT);
+            cost = cost.wrapping_add(self.weights[index].wrapping_mul(disagreement));
         }
         cost
-    };
+    }
 
-    let mut suggestions = [own; 18];
-    suggestions[..8].copy_from_slice(&neighbours);
-    let agrees = |&neighbour: &Xy| (neighbour - own).length() <= SETTLED_DISAGREEMENT;
-    let settled = view.confirmed(cell) && confirmed == [true; 8] && neighbours.iter().all(agrees);
-    if !settled {
-        for (suggestion, step) in suggestions[8..].iter_mut().zip(AROUND) {
+    /// Whether all are confirmed, and near to `own`.
+    #[inline(always)]
+    fn agree_with(&self, own: Xy, unconfirmed_weight: u32) -> bool {
+        let mut agree = true;
+        for index in 0..8 {
+            agree &= self.weights[index] > unconfirmed_weight;
+            agree &= (self.vector(index) - own).length() <= SETTLED_DISAGREEMENT;
+        }
+        agree
+    }
+}
+
+/// A cell's search: the cheapest vector so far. Ties go to the one tried first.
+struct Search<'a, const RUNS: usize> {
+    view: &'a View<'a>,
+    window: Window<RUNS>,
+    neighbours: Neighbours,
+    best: Xy,
+    least_cost: u32,
+}
+
+impl<const RUNS: usize> Search<'_, RUNS> {
+    #[inline(always)]
+    fn consider(&mut self, vector: Xy) {
+        let pull = self.neighbours.pull(vector);
+        if pull >= self.least_cost {
+            return;
+        }
+        let cost = pull.wrapping_add(self.window.mismatch(self.view.target, vector));
+        if cost < self.least_cost {
+            (self.best, self.least_cost) = (vector, cost);
+        }
+    }
+}
+
+/// Jumps to the cheapest candidate, then steps to the cheapest vector next to that.
+#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
+fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
+    let (field, stage) = (view.field, &view.field.stage);
+    let (own, centre, longest) = (field.at(cell), centre(stage, cell), stage.longest());
+    let model = view.models.model_for(stage, cell);
+    let shortest = hints
+        .repeats
+        .and_then(|repeats| repeats.shortest_near(stage, centre));
+    let shortest = shortest.map(|vector| view.oriented(vector));
+    let is_shortest = shortest.is_some_and(|shortest| (shortest - own).length() <= SAME_MATCH);
+    let neighbours = match shortest {
+        Some(shortest) if !is_shortest => Neighbours::all(shortest, REPEAT_PULL),
+        _ => Neighbours::around(view, cell, model.gradient),
+    };
+    // No later level would bring back a cell that left the shortest match for another repeat.
+    let may_jump = !is_shortest || stage.height > 0;
+
+    let mut candidates = [own; 19];
+    for (index, candidate) in candidates[..8].iter_mut().enumerate() {
+        *candidate = neighbours.vector(index);
+    }
+    if !(view.confirmed(cell) && neighbours.agree_with(own, stage.smoothness())) {
+        for (candidate, step) in candidates[8..].iter_mut().zip(AROUND) {
             // Continuing a slope carries vectors across ground planes and zooms.
-            let [near, far] = [stride, 2 * stride].map(|cells| field.at(cell + step * cells));
-            *suggestion = limited(near * 2 - far);
+            let stride = step * hints.stride;
+            *candidate = field.at(cell + stride) * 2 - field.at(cell + stride * 2);
         }
     }
-    suggestions[16] = view.opposite.at_pixel(centre + own) * -1;
-    if let Some(guide) = guide {
-        suggestions[17] = limited(guide.at(view, cell));
+    candidates[16] = view.opposite.at_pixel(centre + own) * -1;
+    candidates[17] = model.vector.round_off(VECTOR_BITS);
+    if let Some(predictors) = hints.predictors {
+        candidates[18] = predictors.at(view, cell);
     }
 
-    let mut best = (cost(own), own);
-    let mut consider = |vector: Xy| {
-        let cost = cost(vector);
-        if cost < best.0 {
-            best = (cost, vector);
-        }
-        best.1
+    let mut search = Search {
+        view,
+        window: Window::<RUNS>::new(view.source, centre, model.gradient.slant()),
+        neighbours,
+        best: own,
+        least_cost: u32::MAX,
     };
-    let mut jump = own;
-    for (index, &vector) in suggestions.iter().enumerate() {
+    search.consider(own);
+    for (index, &vector) in candidates.iter().enumerate() {
         // What lies next to the cell's own vector is left to the step.
-        let offset = vector - own;
-        if offset.x.abs().max(offset.y.abs()) > 1 && !suggestions[..index].contains(&vector) {
-            jump = consider(vector);
+        if may_jump && (vector - own).reach() > 1 && !candidates[..index].contains(&vector) {
+            search.consider(vector.limited(longest));
         }
     }
+    let jump = search.best;
     for step in AROUND {
-        consider(limited(jump + step));
+        search.consider((jump + step).limited(longest));
     }
-    best.1
+    search.best
 }

@@ -1,24 +1,33 @@
 //! The full search of the coarsest level, which gives the method its reach.
 
-use super::census::Census;
-use super::field::{Field, Xy, centre, mismatch};
-use super::schedule::{SEED_LENGTH_COST, SEED_RADIUS, Stage};
+use mvflow_core::motion::schedule::Stage;
+use mvflow_core::motion::tuning::SEED_LENGTH_COST;
 
-pub(super) fn seed(stage: &Stage, source: &Census, target: &Census) -> Field {
+use super::affine::Gradient;
+use super::census::Census;
+use super::field::{Field, centre};
+use super::window::Window;
+use super::xy::Xy;
+
+pub(super) fn seed(stage: &Stage, radius: u32, source: &Census, target: &Census) -> Field<Xy> {
     Field::from_fn(stage, |cell| {
-        cheapest(stage, [source, target], centre(stage, cell))
+        cheapest(source, target, centre(stage, cell), radius as i32)
     })
 }
 
 /// Ties go to the first in reading order.
 #[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
-fn cheapest(stage: &Stage, codes: [&Census; 2], centre: Xy) -> Xy {
-    let radius = SEED_RADIUS as i32;
-    let mut best = (u32::MAX, Xy::default());
+fn cheapest(source: &Census, target: &Census, centre: Xy, radius: i32) -> Xy {
+    let window = Window::<8>::new(source, centre, Gradient::ZERO);
+    // Nothing that is dearer than standing still can win, so its length alone rules most out.
+    let mut best = (window.mismatch(target, Xy::default()) + 1, Xy::default());
     for y in -radius..radius + 1 {
         for x in -radius..radius + 1 {
             let vector = Xy::new(x, y);
-            let cost = mismatch(stage, codes, centre, vector) + SEED_LENGTH_COST * vector.length();
+            let mut cost = SEED_LENGTH_COST * vector.length();
+            if cost < best.0 {
+                cost += window.mismatch(target, vector);
+            }
             if cost < best.0 {
                 best = (cost, vector);
             }

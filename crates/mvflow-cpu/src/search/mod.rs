@@ -86,7 +86,7 @@ pub fn search(
 ) -> BlockField {
     if settings.method == SearchMethod::Motion {
         let vectors = predictors.map(|given| given.vectors);
-        let [found, _] = motion::estimate(source, reference, settings, vectors);
+        let found = motion::estimate_forward(source, reference, settings, vectors);
         return measure_motion(source, reference, settings, found);
     }
     let passes = schedule::passes(source.size(), settings);

@@ -1,14 +1,13 @@
-//! The dispatches of the true-motion search, for other plans to build on.
+//! The buffers of the true-motion search, for other plans to build on.
 
+use mvflow_core::motion::schedule::{self, Effort};
 use mvflow_core::search::SearchSettings;
 use mvflow_core::{Result, Size};
-use mvflow_cpu::motion::schedule::{self, MARGIN, Stage};
-use mvflow_shaders::motion::{
-    self as shaders, CENSUS_STRIPS, CENSUS_WORDS, CensusParams, MotionParams, STRIP_ROWS,
-    SUBPEL_TILE, TILE,
-};
+use mvflow_shaders::motion as shaders;
 
-use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout};
+use super::codes::CodeLayout;
+use super::passes::{Dispatch, Inputs, Passes, Request};
+use crate::device::{Commands, Kernel, Pyramid, Recorder};
 
 /// Finds each of two frames' blocks in the other, as [`mvflow_cpu::motion::estimate`] does.
 ///
@@ -21,97 +20,64 @@ pub(crate) struct MotionPlan {
     census_groups: [u32; 2],
     /// A buffer for each frame: at the largest size, both would not fit the smallest binding limit.
     codes: [wgpu::Buffer; 2],
-    /// Two pairs of fields, which the passes write in turn, then the confidences.
     fields: wgpu::Buffer,
-    passes: Vec<Pass>,
-}
-
-#[derive(Debug)]
-struct Pass {
-    kernel: Kernel,
-    /// How many of the fields, the two frames' codes and the predictors it binds.
-    bindings: usize,
-    groups: [u32; 2],
+    /// Three words for each block of both directions.
+    matches: wgpu::Buffer,
+    dispatches: Vec<Dispatch>,
+    /// The first words of the vectors and of the confidences.
+    results: [u32; 2],
 }
 
 impl MotionPlan {
-    /// A plan for a valid size and valid settings. A `guided` one is encoded with predictors.
+    /// A plan for a valid size and valid settings, which is encoded with predictors or without.
     pub(crate) fn new(
         recorder: &Recorder,
         size: Size,
         settings: &SearchSettings,
-        guided: bool,
+        has_predictors: bool,
     ) -> Result<Self> {
-        let stages = schedule::stages(size, settings);
-        let finest = &stages[stages.len() - 1];
-        let blocks = finest.grid().area() as u32;
-        let planes = Planes::new(size, &stages);
-        let shared = MotionParams {
-            blocks: signed(finest.grid()),
-            confidences: 4 * blocks,
-            guided: guided.into(),
-            subpel_step: settings.subpel.step(),
-            ..tuning()
-        };
+        Self::with_effort(recorder, size, settings, has_predictors, Effort::Blocks)
+    }
 
-        let mut passes = Vec::new();
-        let mut previous = &stages[0];
-        let mut add = |shader: mvflow_shaders::Shader,
-                       index: usize,
-                       tile: [u32; 2],
-                       stride: u32|
-         -> Result<()> {
-            let stage = &stages[index];
-            let input = std::mem::replace(&mut previous, stage);
-            let output = pair_written_by(passes.len(), blocks);
-            let [first_word, codes_stride, ..] = planes.params.planes[index];
-            let params = MotionParams {
-                size: signed(stage.size),
-                grid: signed(stage.grid()),
-                level: stage.level,
-                cell_shift: stage.cell.ilog2(),
-                codes_origin: 4 * (first_word + MARGIN * codes_stride) + MARGIN,
-                codes_stride,
-                input: 2 * blocks - output,
-                input_grid: signed(input.grid()),
-                input_shift: stage.shift_to(input),
-                input_scale: 1 << (input.level - stage.level),
-                output,
-                block_shift: finest.shift_to(stage),
-                longest: stage.longest(),
-                stride: stride as i32,
-                smoothness: stage.smoothness,
-                ..shared
-            };
-            passes.push(Pass {
-                bindings: shader.bindings.len(),
-                kernel: recorder.kernel(shader, &params)?,
-                groups: [
-                    stage.grid().width.div_ceil(tile[0]),
-                    2 * stage.grid().height.div_ceil(tile[1]),
-                ],
-            });
-            Ok(())
+    /// The same with any schedule.
+    pub(crate) fn with_effort(
+        recorder: &Recorder,
+        size: Size,
+        settings: &SearchSettings,
+        has_predictors: bool,
+        effort: Effort,
+    ) -> Result<Self> {
+        let stages = schedule::stages(size, settings, effort);
+        let blocks = stages[stages.len() - 1].grid().area() as u32;
+        let layout = CodeLayout::new(size, &stages);
+        let request = Request {
+            effort,
+            subpel: settings.subpel,
+            has_predictors,
         };
-        add(shaders::seed(), 0, [1, 1], 0)?;
-        for (index, stage) in stages.iter().enumerate() {
-            for &stride in stage.strides {
-                add(shaders::propagate(stage.window()), index, TILE, stride)?;
-            }
-        }
-        add(shaders::median(), stages.len() - 1, TILE, 0)?;
-        add(shaders::subpel(), stages.len() - 1, SUBPEL_TILE, 0)?;
-
-        let codes = || recorder.buffer("census", 4 * u64::from(planes.words));
+        let passes = Passes::new(recorder, &layout, &stages, request)?;
+        let buffer = |label, words: u32| recorder.buffer(label, 4 * u64::from(words));
         Ok(Self {
             reductions: stages[0].level,
             blocks,
-            census: recorder.kernel(shaders::census(), &planes.params)?,
-            census_groups: planes.groups,
-            codes: [codes()?, codes()?],
-            fields: recorder.buffer("motion field", 4 * 6 * u64::from(blocks))?,
-            passes,
+            census: recorder.kernel(shaders::census(), &layout.params)?,
+            census_groups: layout.groups,
+            codes: [
+                buffer("census", layout.words)?,
+                buffer("census", layout.words)?,
+            ],
+            fields: buffer("motion field", passes.words())?,
+            matches: buffer("motion match", 2 * 3 * blocks)?,
+            results: passes.pairs,
+            dispatches: passes.dispatches,
         })
+    }
+
+    /// Leaves direction 1 without results, which spares its last measuring and fit.
+    pub(crate) fn drop_reverse(&mut self) {
+        for dispatch in self.dispatches.iter_mut().rev().take(2) {
+            dispatch.groups[1] /= 2;
+        }
     }
 
     /// How many reductions both pyramids need.
@@ -129,11 +95,16 @@ impl MotionPlan {
         for (frame, codes) in frames.into_iter().zip(&self.codes) {
             commands.dispatch(&self.census, &[frame.buffer(), codes], self.census_groups)?;
         }
-        let [first, second] = &self.codes;
-        // Without predictors, any readable buffer fills their binding.
-        let buffers = [&self.fields, first, second, predictors.unwrap_or(first)];
-        for pass in &self.passes {
-            commands.dispatch(&pass.kernel, &buffers[..pass.bindings], pass.groups)?;
+        let (fields, [first, second]) = (&self.fields, &self.codes);
+        for dispatch in &self.dispatches {
+            let buffers: &[_] = match dispatch.inputs {
+                Inputs::Codes => &[fields, first, second],
+                // Without predictors, any readable buffer fills their binding.
+                Inputs::CodesAndPredictors => &[fields, first, second, predictors.unwrap_or(first)],
+                Inputs::CodesAndMatches => &[fields, first, second, &self.matches],
+                Inputs::Matches => &[fields, &self.matches],
+            };
+            commands.dispatch(&dispatch.kernel, buffers, dispatch.groups)?;
         }
         Ok(())
     }
@@ -145,70 +116,11 @@ impl MotionPlan {
 
     /// The first word of a direction's vectors: a packed `MotionVector` a block, row after row.
     pub(crate) fn vectors_at(&self, direction: u32) -> u32 {
-        pair_written_by(self.passes.len() - 1, self.blocks) + direction * self.blocks
+        self.results[0] + direction * self.blocks
     }
 
     /// The first word of a direction's confidences: a `u32` from 0 to 255 a block.
     pub(crate) fn confidences_at(&self, direction: u32) -> u32 {
-        (4 + direction) * self.blocks
-    }
-}
-
-/// The first word of the pair of fields that a pass writes.
-fn pair_written_by(pass: usize, blocks: u32) -> u32 {
-    pass as u32 % 2 * 2 * blocks
-}
-
-fn signed(size: Size) -> [i32; 2] {
-    [size.width as i32, size.height as i32]
-}
-
-fn tuning() -> MotionParams {
-    MotionParams {
-        seed_radius: schedule::SEED_RADIUS,
-        seed_length_cost: schedule::SEED_LENGTH_COST,
-        outside_cost: schedule::OUTSIDE_COST,
-        max_disagreement: schedule::MAX_DISAGREEMENT,
-        max_round_trip: schedule::MAX_ROUND_TRIP,
-        settled_disagreement: schedule::SETTLED_DISAGREEMENT,
-        confirmed_weight: schedule::CONFIRMED_WEIGHT,
-        median_reach: schedule::MEDIAN_REACH,
-        median_weight: schedule::MEDIAN_WEIGHT,
-        sure_slope: schedule::SURE_SLOPE,
-        ..MotionParams::default()
-    }
-}
-
-/// How one frame's planes of codes, one for each stage, lie in their buffer.
-struct Planes {
-    params: CensusParams,
-    words: u32,
-    groups: [u32; 2],
-}
-
-impl Planes {
-    fn new(frame: Size, stages: &[Stage]) -> Self {
-        let mut params = CensusParams {
-            count: stages.len() as u32,
-            margin: MARGIN,
-            ..CensusParams::default()
-        };
-        let (mut words, mut groups) = (0, [0, 0]);
-        for (index, stage) in stages.iter().enumerate() {
-            let stride = (stage.size.width + 2 * MARGIN).div_ceil(4);
-            let rows = (stage.size.height + 2 * MARGIN).next_multiple_of(STRIP_ROWS);
-            params.levels[index] = level_layout(frame, stage.level);
-            params.planes[index] = [words, stride, groups[1], rows];
-            words += stride * rows;
-            groups = [
-                groups[0].max(stride.div_ceil(CENSUS_WORDS)),
-                groups[1] + rows.div_ceil(CENSUS_STRIPS * STRIP_ROWS),
-            ];
-        }
-        Self {
-            params,
-            words,
-            groups,
-        }
+        self.results[1] + direction * self.blocks
     }
 }

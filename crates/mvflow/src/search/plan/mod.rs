@@ -87,12 +87,15 @@ impl SearchPlan {
         let mut finish = Finish::of(settings);
         let (method, extra) = if settings.method == SearchMethod::Motion {
             finish.subpel = Subpel::Integer;
-            let motion = MotionPlan::new(
+            let mut motion = MotionPlan::new(
                 recorder,
                 size,
                 settings,
                 predictor_source != PredictorSource::None,
             )?;
+            if directions == 1 {
+                motion.drop_reverse();
+            }
             (Method::Motion(motion), EXTRA_CONFIDENCES)
         } else {
             let passes = schedule::passes(size, settings);

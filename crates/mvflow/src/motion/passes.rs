@@ -1,0 +1,259 @@
+//! Turns the search's schedule into dispatches, and keeps track of what each leaves in the fields.
+//!
+//! The buffer of fields holds two pairs of fields of a word a block, which propagation writes in
+//! turn; then the tiles of repeats; then the models. In the end the first two hold the results.
+
+use std::time::Duration;
+
+use mvflow_core::motion::schedule::{Effort, Pass, REPEAT_LEVELS, Stage};
+use mvflow_core::motion::tuning::{RINGS, VECTOR_BITS};
+use mvflow_core::search::Subpel;
+use mvflow_core::{Result, Size};
+use mvflow_shaders::motion::{
+    self as shaders, FIT_TILE, FitParams, MEASURE_TILE, MotionParams, PROPAGATE_TILE, RepeatTiles,
+    StoredFields,
+};
+
+use super::codes::CodeLayout;
+use super::signed;
+use crate::device::{Kernel, Recorder};
+
+/// The most that a workgroup of the full search, or of that for repeats, adds to a dispatch.
+const SEARCH_GROUP_TIME: Duration = Duration::from_nanos(60);
+
+/// What a dispatch binds after the fields.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Inputs {
+    Codes,
+    CodesAndPredictors,
+    CodesAndMatches,
+    Matches,
+}
+
+#[derive(Debug)]
+pub(super) struct Dispatch {
+    pub(super) kernel: Kernel,
+    pub(super) inputs: Inputs,
+    pub(super) groups: [u32; 2],
+}
+
+/// What a search is asked for, besides its stages.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub(super) effort: Effort,
+    pub(super) subpel: Subpel,
+    pub(super) has_predictors: bool,
+}
+
+/// The dispatches so far, and the state of the fields after them. Positions are in words.
+pub(super) struct Passes<'a> {
+    recorder: &'a Recorder,
+    codes: &'a CodeLayout,
+    request: Request,
+    finest: &'a Stage,
+    pub(super) dispatches: Vec<Dispatch>,
+    /// The pair of fields that was written last, and the other one.
+    pub(super) pairs: [u32; 2],
+    vectors_stage: &'a Stage,
+    pub(super) models: u32,
+    models_stage: &'a Stage,
+    /// Each stage that was searched for repeats, with the start of its tiles.
+    repeats: Vec<(&'a Stage, u32)>,
+    repeats_are_new: bool,
+    next_tiles: u32,
+}
+
+impl<'a> Passes<'a> {
+    pub(super) fn new(
+        recorder: &'a Recorder,
+        codes: &'a CodeLayout,
+        stages: &'a [Stage],
+        request: Request,
+    ) -> Result<Self> {
+        let (coarsest, finest) = (&stages[0], &stages[stages.len() - 1]);
+        let pair = 2 * finest.grid().area() as u32;
+        let all_tiles: usize = (stages.iter().rev().take(REPEAT_LEVELS))
+            .map(|stage| tile_grid(stage).area())
+            .sum();
+        let mut passes = Self {
+            recorder,
+            codes,
+            request,
+            finest,
+            dispatches: Vec::new(),
+            pairs: [0, pair],
+            vectors_stage: coarsest,
+            models: 2 * pair + all_tiles as u32,
+            models_stage: coarsest,
+            repeats: Vec::new(),
+            repeats_are_new: false,
+            next_tiles: 2 * pair,
+        };
+        passes.seed(coarsest)?;
+        for stage in stages {
+            for pass in stage.passes() {
+                match pass {
+                    Pass::Propagate { stride } => passes.propagate(stage, stride)?,
+                    Pass::FindRepeats => passes.find_repeats(stage)?,
+                    Pass::Fit => {
+                        passes.measure(stage, false)?;
+                        passes.fit(stage, false)?;
+                    }
+                }
+            }
+        }
+        passes.measure(finest, true)?;
+        passes.fit(finest, true)?;
+        Ok(passes)
+    }
+
+    /// The size of the buffer of fields.
+    pub(super) fn words(&self) -> u32 {
+        self.models + 2 * 3 * self.models_stage.grid().area() as u32
+    }
+
+    fn seed(&mut self, stage: &'a Stage) -> Result<()> {
+        let kernel = self
+            .recorder
+            .kernel(shaders::seed(), &self.params(stage, &[]))?;
+        self.push(
+            kernel.taking(SEARCH_GROUP_TIME),
+            Inputs::Codes,
+            both_ways(stage, [1, 1]),
+        );
+        self.pairs.reverse();
+        Ok(())
+    }
+
+    fn propagate(&mut self, stage: &'a Stage, stride: u32) -> Result<()> {
+        let new_repeats = &self.repeats[self.repeats.len() - usize::from(self.repeats_are_new)..];
+        let params = MotionParams {
+            stride: stride as i32,
+            ..self.params(stage, new_repeats)
+        };
+        let kernel = self
+            .recorder
+            .kernel(shaders::propagate(stage.window()), &params)?;
+        self.push(
+            kernel,
+            Inputs::CodesAndPredictors,
+            both_ways(stage, PROPAGATE_TILE),
+        );
+        self.pairs.reverse();
+        (self.vectors_stage, self.repeats_are_new) = (stage, false);
+        Ok(())
+    }
+
+    fn find_repeats(&mut self, stage: &'a Stage) -> Result<()> {
+        let (tiles, grid) = ((stage, self.next_tiles), tile_grid(stage));
+        let kernel = self
+            .recorder
+            .kernel(shaders::repeats(), &self.params(stage, &[tiles]))?;
+        self.push(
+            kernel.taking(SEARCH_GROUP_TIME),
+            Inputs::Codes,
+            [grid.width, grid.height],
+        );
+        self.repeats.push(tiles);
+        self.repeats_are_new = true;
+        self.next_tiles += grid.area() as u32;
+        Ok(())
+    }
+
+    fn measure(&mut self, stage: &'a Stage, is_last: bool) -> Result<()> {
+        let repeats = if is_last { &self.repeats[..] } else { &[] };
+        let kernel = self
+            .recorder
+            .kernel(shaders::measure(), &self.params(stage, repeats))?;
+        self.push(
+            kernel,
+            Inputs::CodesAndMatches,
+            both_ways(stage, MEASURE_TILE),
+        );
+        Ok(())
+    }
+
+    fn fit(&mut self, stage: &'a Stage, is_last: bool) -> Result<()> {
+        // Blocks need no last models, and the smallest blocks' would outgrow the least binding limit.
+        let stores_models = !is_last || self.request.effort != Effort::Blocks;
+        let params = FitParams {
+            rings: RINGS.map(|ring| [ring.distance, ring.weight, ring.inverse_tolerance(), 0]),
+            grid: signed(stage.grid()),
+            quarter_cell: stage.cell as i32 / 4,
+            longest: stage.longest() << VECTOR_BITS,
+            stores_models: stores_models.into(),
+            models: self.models,
+            is_last: is_last.into(),
+            vectors: self.pairs[0],
+            confidences: self.pairs[1],
+            subpel_shift: self.request.subpel.step().ilog2(),
+            level: stage.level,
+            padding: 0,
+        };
+        let kernel = self.recorder.kernel(shaders::fit(), &params)?;
+        self.push(kernel, Inputs::Matches, both_ways(stage, FIT_TILE));
+        if stores_models {
+            self.models_stage = stage;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, kernel: Kernel, inputs: Inputs, groups: [u32; 2]) {
+        self.dispatches.push(Dispatch {
+            kernel,
+            inputs,
+            groups,
+        });
+    }
+
+    fn params(&self, stage: &Stage, repeats: &[(&Stage, u32)]) -> MotionParams {
+        let stored = |written: &Stage, first_word| StoredFields {
+            grid: signed(written.grid()),
+            first_word,
+            shift: stage.shift_to(written),
+            scale: 1 << (written.level - stage.level),
+            ..StoredFields::default()
+        };
+        let mut params = MotionParams {
+            codes: self.codes.plane(stage),
+            vectors: stored(self.vectors_stage, self.pairs[0]),
+            models: stored(self.models_stage, self.models),
+            grid: signed(stage.grid()),
+            blocks: signed(self.finest.grid()),
+            repeat_levels: repeats.len() as u32,
+            level: stage.level,
+            height: stage.height,
+            cell_shift: stage.cell.ilog2(),
+            grey_sums: self.codes.grey_sums(stage),
+            output: self.pairs[1],
+            has_predictors: self.request.has_predictors.into(),
+            block_shift: self.finest.shift_to(stage),
+            longest: stage.longest(),
+            smoothness: stage.smoothness(),
+            seed_radius: self.request.effort.seed_radius(),
+            ..MotionParams::default()
+        };
+        for (tiles, &(searched, first_word)) in params.repeats.iter_mut().zip(repeats) {
+            *tiles = RepeatTiles {
+                codes: self.codes.plane(searched),
+                first_word,
+                side_shift: searched.tile().ilog2(),
+                radius: searched.repeat_radius(),
+                levels_above: searched.level - stage.level,
+            };
+        }
+        params
+    }
+}
+
+fn tile_grid(stage: &Stage) -> Size {
+    stage.size.cells(stage.tile())
+}
+
+/// The workgroups that cover a stage's cells in direction 0, and below them those for direction 1.
+fn both_ways(stage: &Stage, [columns, rows]: [u32; 2]) -> [u32; 2] {
+    [
+        stage.grid().width.div_ceil(columns),
+        2 * stage.grid().height.div_ceil(rows),
+    ]
+}
