@@ -10,6 +10,7 @@ pub mod anchor;
 mod common;
 pub mod corners;
 pub mod count_pass;
+pub mod frame;
 pub mod lookahead;
 pub mod motion;
 pub mod pyramid;

@@ -84,7 +84,7 @@ shared_struct! {
 shared_struct! {
     /// The parameters of [`load_texture`] and [`load_buffer`].
     LoadParams {
-        /// Level 0.
+        /// Level 0, or the plane to fill.
         level: Level,
         /// What the frame's samples mean.
         grey: GreyMap,
@@ -96,6 +96,12 @@ shared_struct! {
         largest_texel: u32,
         /// 1 if loading a texel decodes sRGB, else 0.
         srgb: u32,
+        /// 0 to make grey. Else one channel is copied as it is, in samples of this many bytes.
+        copied_bytes: u32,
+        /// That channel's place in a pixel.
+        channel: u32,
+        /// Unused.
+        pad: [u32; 2],
     }
 }
 
@@ -128,13 +134,13 @@ pub fn pyramid() -> Shader {
     }
 }
 
-/// From a texture to level 0.
+/// From a texture to level 0, or to one plane of a whole frame.
 pub fn load_texture() -> Shader {
     let files = vec![GREY, include_str!("../wgsl/pyramid/load_texture.wgsl")];
     load("load_texture", files, Binding::Texture)
 }
 
-/// From a buffer of rows to level 0.
+/// From a buffer of rows to the same.
 pub fn load_buffer() -> Shader {
     let files = vec![
         REALIGN,

@@ -10,6 +10,7 @@ pub mod lookahead;
 pub mod motion;
 pub mod pyramid;
 pub mod reduce;
+pub mod sample;
 pub mod search;
 pub mod track;
 pub mod video_track;

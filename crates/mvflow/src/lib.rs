@@ -80,7 +80,7 @@ pub use engine::{AnyFrame, IntoFrame, Pyramid, StagingFrame, Stream};
 pub use lookahead::{
     FrameCosts, IntraMode, LookaheadScale, LookaheadSettings, PairCosts, Prediction, ReferenceCosts,
 };
-pub use mvflow_core::frame::{Frame, FrameFormat, GreyRange, PixelLayout};
+pub use mvflow_core::frame::{ChromaSiting, Frame, FrameBuf, FrameFormat, GreyRange, PixelLayout};
 pub use mvflow_core::pyramid::{Border, Image, ImageBuf, PyramidSettings, Sample};
 pub use mvflow_core::{
     Backend, DeviceInfo, DeviceKind, Error, Plane, PlaneBuf, Point, Result, Size, grey_from_rgb,

@@ -1,4 +1,5 @@
-// Fills a pyramid's level 0 from rows at any byte offset and stride. A thread writes one word.
+// Fills a pyramid's level 0, or one plane of a whole frame, from rows at any byte offset and stride. A
+// thread writes one word.
 
 @group(0) @binding(0) var<uniform> params: LoadParams;
 @group(0) @binding(1) var<storage, read> frame: array<u32>;
@@ -18,13 +19,18 @@ fn sample_at(first: u32) -> u32 {
 @compute @workgroup_size(LOAD_SIDE, LOAD_SIDE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let level = params.level;
-    if 4u * id.x >= level.width || id.y >= level.height {
+    if pixels_per_word() * id.x >= level.width || id.y >= level.height {
         return;
     }
     let row = params.offset + id.y * params.stride;
     let map = params.grey;
     var word = 0u;
-    if map.is_identity != 0u {
+    if params.copied_bytes != 0u {
+        for (var i = 0u; i < pixels_per_word(); i++) {
+            let x = min(pixels_per_word() * id.x + i, level.width - 1u);
+            word |= copied(sample_at(row + (x * map.channels + params.channel) * map.sample_bytes), i);
+        }
+    } else if map.is_identity != 0u {
         word = bytes_at(row + 4u * id.x, row + min(4u * id.x + 3u, level.width - 1u));
     } else {
         for (var i = 0u; i < 4u; i++) {

@@ -4,13 +4,21 @@ mod format;
 mod grey;
 #[cfg(feature = "image")]
 mod image;
+mod layout;
 mod measure;
+mod owned;
+mod planar;
 mod range;
 
 use std::fmt;
 
 pub use format::{FrameFormat, PixelLayout};
 pub use grey::{GAIN_BITS, GreyMap};
+pub use layout::{
+    ChromaSiting, FrameLayout, MAX_CHANNELS, POSITION_BITS, PlaneLayout, StoredChannel, TAP_BITS,
+};
+pub use owned::FrameBuf;
+pub use planar::{PlanarFrame, PlaneView};
 pub use range::GreyRange;
 
 use crate::plane::check_rows;
@@ -22,7 +30,8 @@ const MAX_PLANES: usize = 3;
 
 /// Borrowed planes of any [`FrameFormat`].
 ///
-/// Motion is found on grey, so a job reads only the luma of a YUV frame.
+/// Motion is found on grey, so only a job that gives frames back reads more than the luma of a YUV
+/// frame.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     /// Each plane's bytes, and the bytes from one of its rows to the next.

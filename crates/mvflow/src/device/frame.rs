@@ -1,7 +1,7 @@
 //! A frame in the caller's own texture or buffer.
 
 use mvflow_core::frame::{FrameFormat, GreyRange, PixelLayout};
-use mvflow_core::{Error, Result, Size, check_range};
+use mvflow_core::{Error, Result, Size, check_length, check_range};
 use wgpu::TextureFormat as Format;
 
 /// A frame that is on the GPU already, in a texture or a buffer of your own.
@@ -11,8 +11,9 @@ use wgpu::TextureFormat as Format;
 /// mvflow reads it in queue order, so a later submission may overwrite it.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    pub(super) storage: Storage,
-    pub(super) format: FrameFormat,
+    /// The first plane alone, or all that the format stores.
+    pub(super) planes: Vec<Storage>,
+    format: FrameFormat,
     size: Size,
 }
 
@@ -39,19 +40,24 @@ impl Frame {
             layer,
             0..=texture.depth_or_array_layers() - 1,
         )?;
-        let aspect = match texture.format().planes() {
-            Some(_) => wgpu::TextureAspect::Plane0,
-            None => wgpu::TextureAspect::All,
+        let view = |aspect| {
+            texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                usage: Some(wgpu::TextureUsages::TEXTURE_BINDING),
+                aspect,
+                mip_level_count: Some(1),
+                base_array_layer: layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
         };
-        Self::from_view(&texture.create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            usage: Some(wgpu::TextureUsages::TEXTURE_BINDING),
-            aspect,
-            mip_level_count: Some(1),
-            base_array_layer: layer,
-            array_layer_count: Some(1),
-            ..Default::default()
-        }))
+        if texture.format().planes().is_none() {
+            return Self::from_view(&view(wgpu::TextureAspect::All));
+        }
+        let mut frame = Self::from_view(&view(wgpu::TextureAspect::Plane0))?;
+        let chroma = view(wgpu::TextureAspect::Plane1);
+        frame.planes.push(Storage::Texture(chroma));
+        Ok(frame)
     }
 
     /// The same, through a view of your own. It must show mip level 0 in the texture's own format, or
@@ -61,14 +67,15 @@ impl Frame {
         Ok(Self {
             format: check_texture(texture)?,
             size: Size::new(texture.width(), texture.height()),
-            storage: Storage::Texture(view.clone()),
+            planes: vec![Storage::Texture(view.clone())],
         })
     }
 
     /// Rows in a buffer with [`wgpu::BufferUsages::STORAGE`] and a size that 4 divides.
     ///
     /// The first plane's first row starts at byte `offset`, and its rows are `stride` bytes apart;
-    /// neither needs any alignment. The other planes are not read.
+    /// neither needs any alignment. That is all that motion is found on; a job that gives frames back
+    /// needs [`from_planes`](Self::from_planes).
     pub fn from_buffer(
         buffer: &wgpu::Buffer,
         size: Size,
@@ -76,19 +83,42 @@ impl Frame {
         offset: u32,
         stride: u32,
     ) -> Result<Self> {
+        Self::from_first_planes(buffer, size, format, &[(offset, stride)])
+    }
+
+    /// The same, with the offset and the stride of each of the format's planes.
+    pub fn from_planes(
+        buffer: &wgpu::Buffer,
+        size: Size,
+        format: FrameFormat,
+        planes: &[(u32, u32)],
+    ) -> Result<Self> {
+        let frame = Self::from_first_planes(buffer, size, format, planes)?;
+        let count = format.plane_shapes(size).len();
+        check_length("the list of planes", planes.len(), count)?;
+        Ok(frame)
+    }
+
+    fn from_first_planes(
+        buffer: &wgpu::Buffer,
+        size: Size,
+        format: FrameFormat,
+        planes: &[(u32, u32)],
+    ) -> Result<Self> {
         size.validate_frame()?;
-        let row = format.row_bytes(size.width) as u32;
-        check_range("stride", stride, row..=u32::MAX)?;
-        let end =
-            u64::from(offset) + u64::from(stride) * u64::from(size.height - 1) + u64::from(row);
-        check_storage("the frame's buffer", buffer, end)?;
-        let buffer = buffer.clone();
-        Ok(Self {
-            storage: Storage::Buffer {
-                buffer,
+        let storage = |(&(offset, stride), (row, rows)): (&(u32, u32), (usize, usize))| {
+            check_range("stride", stride, row as u32..=u32::MAX)?;
+            let end = u64::from(offset) + u64::from(stride) * (rows as u64 - 1) + row as u64;
+            check_storage("the frame's buffer", buffer, end)?;
+            Ok(Storage::Buffer {
+                buffer: buffer.clone(),
                 offset,
                 stride,
-            },
+            })
+        };
+        let planes = planes.iter().zip(format.plane_shapes(size)).map(storage);
+        Ok(Self {
+            planes: planes.collect::<Result<_>>()?,
             format,
             size,
         })
@@ -111,12 +141,27 @@ impl Frame {
     pub fn size(&self) -> Size {
         self.size
     }
+
+    /// What the planes hold. A texture of colours is [`PixelLayout::Rgba`], whatever its stored order.
+    pub fn format(&self) -> FrameFormat {
+        self.format
+    }
+
+    /// Refuses a frame whose chroma was not given.
+    pub(crate) fn check_whole(&self) -> Result<()> {
+        if self.planes.len() == self.format.plane_shapes(self.size).len() {
+            return Ok(());
+        }
+        let accepted = "whole for this job, from `from_texture` or `from_planes`";
+        Err(Error::invalid("the frame", "luma alone", accepted))
+    }
 }
 
 /// Refuses a texture that the shader cannot load, and says what its texels hold once loaded.
 fn check_texture(texture: &wgpu::Texture) -> Result<FrameFormat> {
     let (layout, bits) = match texture.format().remove_srgb_suffix() {
-        Format::R8Unorm | Format::NV12 => (PixelLayout::Grey, 8),
+        Format::R8Unorm => (PixelLayout::Grey, 8),
+        Format::NV12 => (PixelLayout::Nv12, 8),
         Format::R16Unorm => (PixelLayout::Grey, 16),
         Format::P010 => (PixelLayout::P010, 10),
         // Loading a texel puts red first, whatever the stored order.

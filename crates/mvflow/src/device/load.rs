@@ -1,11 +1,13 @@
-//! Loading a pyramid from a frame that is on the GPU.
+//! Loading a pyramid, or a frame's planes, from a frame that is on the GPU.
+
+use std::sync::Mutex;
 
 use mvflow_core::frame::FrameFormat;
-use mvflow_core::{Error, Result, Size};
-use mvflow_shaders::pyramid::{self as shaders, GreyMap, LOAD_SIDE, LoadParams};
+use mvflow_core::{Error, Result};
+use mvflow_shaders::pyramid::{self as shaders, GreyMap, LOAD_SIDE, Level, LoadParams};
 
 use super::frame::Storage;
-use super::{Commands, Frame, Pyramid, level_layout, lock};
+use super::{Commands, Frame, Kernel, Planes, Pyramid, Recorder, level_layout, lock};
 
 impl Pyramid {
     /// Records loading `frame`, which has this pyramid's size, as grey, and the reductions.
@@ -45,14 +47,61 @@ impl Pyramid {
 
     /// Records making level 0 from a frame of this pyramid's size.
     pub(crate) fn load(&self, commands: &mut Commands<'_>, frame: &Frame) -> Result<()> {
-        let mut params = LoadParams {
+        let params = LoadParams {
             level: level_layout(self.size(), 0),
-            grey: grey_map(frame.format),
+            grey: grey_map(frame.format()),
             ..LoadParams::default()
         };
-        let (shader, source): (fn() -> _, _) = match &frame.storage {
+        let target = (&self.recorder, self.buffer());
+        self.loader.load(commands, target, frame, 0, params)
+    }
+}
+
+impl Planes {
+    /// Records taking apart the channels of a [whole](Frame::check_whole) frame of this size and format.
+    pub(crate) fn load(&self, commands: &mut Commands<'_>, frame: &Frame) -> Result<()> {
+        let format = frame.format();
+        let channels = self.layout().planes().iter().zip(format.stored_channels());
+        for ((plane, channel), loader) in channels.zip(&self.loaders) {
+            let params = LoadParams {
+                level: Level {
+                    offset: plane.offset,
+                    stride: plane.stride,
+                    width: plane.size.width,
+                    height: plane.size.height,
+                },
+                grey: GreyMap {
+                    channels: channel.count as u32,
+                    ..grey_map(format)
+                },
+                copied_bytes: format.sample_bytes() as u32,
+                channel: channel.index as u32,
+                ..LoadParams::default()
+            };
+            let target = (&self.recorder, self.buffer());
+            loader.load(commands, target, frame, channel.plane, params)?;
+        }
+        Ok(())
+    }
+}
+
+/// The kernel of a level's or a plane's last load, beside its parameters. Most are always loaded alike.
+#[derive(Debug, Default)]
+pub(super) struct Loader(Mutex<Option<(LoadParams, Kernel)>>);
+
+impl Loader {
+    /// Records filling `params.level` of the target from the stored plane number `plane` of `frame`.
+    fn load(
+        &self,
+        commands: &mut Commands<'_>,
+        (recorder, target): (&Recorder, &wgpu::Buffer),
+        frame: &Frame,
+        plane: usize,
+        mut params: LoadParams,
+    ) -> Result<()> {
+        let (shader, source): (fn() -> _, _) = match &frame.planes[plane] {
             Storage::Texture(view) => {
-                params.largest_texel = (1 << (frame.format.bits() + params.grey.shift)) - 1;
+                params.largest_texel = (1 << (frame.format().bits() + params.grey.shift)) - 1;
                 let format = view.texture().format();
                 params.srgb = (format != format.remove_srgb_suffix()).into();
                 (
@@ -60,7 +109,7 @@ impl Pyramid {
                     wgpu::BindingResource::TextureView(view),
                 )
             }
-            Storage::Buffer { buffer, .. } if buffer == self.buffer() => {
+            Storage::Buffer { buffer, .. } if buffer == target => {
                 return Err(Error::invalid(
                     "the frame's buffer",
                     "this pyramid's own",
@@ -77,14 +126,14 @@ impl Pyramid {
             }
         };
         // Only a buffer has a stride, so equal parameters mean the same shader.
-        let mut last = lock(&self.loader);
+        let mut last = lock(&self.0);
         let (_, kernel) = match last.take().filter(|(old, _)| *old == params) {
             Some(same) => last.insert(same),
-            None => last.insert((params, self.recorder.kernel(shader(), &params)?)),
+            None => last.insert((params, recorder.kernel(shader(), &params)?)),
         };
-        let group = kernel.bind_once(&[source, self.buffer().as_entire_binding()])?;
-        let Size { width, height } = self.size();
-        let groups = [width.div_ceil(4 * LOAD_SIDE), height.div_ceil(LOAD_SIDE)];
+        let group = kernel.bind_once(&[source, target.as_entire_binding()])?;
+        let Level { stride, height, .. } = params.level;
+        let groups = [stride.div_ceil(LOAD_SIDE), height.div_ceil(LOAD_SIDE)];
         commands.dispatch_bound(kernel, &group, groups);
         Ok(())
     }

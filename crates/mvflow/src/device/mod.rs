@@ -10,6 +10,7 @@ mod frame;
 mod kernel;
 mod load;
 mod pipeline;
+mod planes;
 mod pyramid;
 mod recorder;
 
@@ -26,6 +27,7 @@ pub(crate) use counter::PassCounter;
 pub(crate) use errors::{catch_errors, lost};
 pub(crate) use frame::check_storage;
 pub(crate) use kernel::{Kernel, KernelLog};
+pub(crate) use planes::Planes;
 pub(crate) use pyramid::level_layout;
 
 /// Our locks guard caches, which a panic elsewhere leaves whole.

@@ -1,15 +1,15 @@
 //! A frame and its reductions in one GPU buffer.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use mvflow_core::limits::MAX_REDUCTIONS;
 use mvflow_core::pyramid::Border;
 use mvflow_core::{Error, Result, Size, check_range};
 use mvflow_shaders::pyramid::{
-    self as shaders, Level, LoadParams, PyramidParams, STEPS_PER_DISPATCH, TILE_ROWS, TILE_WORDS,
+    self as shaders, Level, PyramidParams, STEPS_PER_DISPATCH, TILE_ROWS, TILE_WORDS,
 };
 
+use super::load::Loader;
 use super::{Commands, Kernel, Recorder};
 
 /// Words that rows are aligned to, and that follow the last level so that a kernel may read a
@@ -40,8 +40,7 @@ pub struct Pyramid {
     buffer: wgpu::Buffer,
     /// The kernel of each dispatch, which makes [`STEPS_PER_DISPATCH`] levels.
     kernels: Vec<Kernel>,
-    /// The kernel of its last load, beside its parameters. Most pyramids are always loaded alike.
-    pub(super) loader: Mutex<Option<(LoadParams, Kernel)>>,
+    pub(super) loader: Loader,
 }
 
 impl Pyramid {
@@ -74,7 +73,7 @@ impl Pyramid {
             reductions,
             buffer,
             kernels,
-            loader: Mutex::default(),
+            loader: Loader::default(),
         })
     }
 

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use mvflow_core::Result;
 
-use super::Download;
 use super::arena::{Arena, Region};
 use super::copy::{Rows, copy_while};
+use super::queue::Queue;
+use super::{Download, FrameDownload, GpuPlanes};
 use crate::device::{Commands, Frame, Pyramid, Recorder};
 
 /// Downloads start on multiples of this, which suits any type that is read from them.
@@ -18,13 +19,15 @@ pub(super) struct Preparation<'a> {
     pub(super) pyramid: &'a Pyramid,
     /// What level 0 is made from, unless a copy fills it.
     pub(super) source: Option<Frame>,
+    /// The frame's planes and what they are made from, unless it has none or a copy fills them.
+    pub(super) planes: Option<(&'a GpuPlanes, Frame)>,
     pub(super) reductions: Range<u32>,
 }
 
 /// One step while it is being recorded.
 pub(crate) struct Batch<'a> {
     pub(super) commands: Commands<'a>,
-    pub(super) recorder: &'a Recorder,
+    pub(super) queue: &'a Queue,
     pub(super) arena: &'a mut Arena,
     /// Left until the job's first dispatch, so that its uploads do not split the pass.
     pub(super) preparations: Vec<Preparation<'a>>,
@@ -37,7 +40,7 @@ pub(crate) struct Batch<'a> {
 impl<'a> Batch<'a> {
     /// For a plan that has to grow.
     pub(crate) fn recorder(&self) -> &'a Recorder {
-        self.recorder
+        &self.queue.recorder
     }
 
     /// Copies `values`, whose size 4 must divide, to byte `offset` of `target`, in recording order.
@@ -68,7 +71,7 @@ impl<'a> Batch<'a> {
         if rows.bytes == 0 {
             return Ok(());
         }
-        let region = self.arena.reserve(self.recorder, rows.bytes as u64)?;
+        let region = self.arena.reserve(self.recorder(), rows.bytes as u64)?;
         copy_while([(rows, region.view()?.slice(..))], || ());
         self.copy_from(&region, target, offset);
         Ok(())
@@ -89,10 +92,15 @@ impl<'a> Batch<'a> {
         }
         let preparations = std::mem::take(&mut self.preparations);
         for Preparation {
-            pyramid, source, ..
+            pyramid,
+            source,
+            planes,
+            ..
         } in &preparations
         {
             (source.iter()).try_for_each(|frame| pyramid.load(&mut self.commands, frame))?;
+            (planes.iter())
+                .try_for_each(|(planes, frame)| planes.load(&mut self.commands, frame))?;
         }
         for Preparation {
             pyramid,
@@ -113,6 +121,17 @@ impl<'a> Batch<'a> {
     ) -> Download<T> {
         self.downloads.add(source, bytes)
     }
+
+    /// Asks for a whole frame as it stands now, so that later dispatches may use `source` again. This
+    /// ends the compute pass.
+    pub(crate) fn download_frame(&mut self, source: &GpuPlanes) -> Result<FrameDownload> {
+        let download = FrameDownload::new(self.recorder(), &self.queue.results, *source.layout())?;
+        let bytes = 4 * source.layout().words() as u64;
+        let encoder = self.commands()?.encoder();
+        encoder.copy_buffer_to_buffer(source.buffer(), 0, &download.buffer, 0, bytes);
+        self.downloads.frames.push(download.buffer.clone());
+        Ok(download)
+    }
 }
 
 /// The copies that gather a batch's downloads in one buffer.
@@ -121,6 +140,8 @@ pub(super) struct Downloads {
     /// Each source, its bytes, and where they go.
     copies: Vec<(wgpu::Buffer, Range<u64>, u64)>,
     pub(super) bytes: usize,
+    /// The buffers of whole frames, which are not gathered.
+    pub(super) frames: Vec<wgpu::Buffer>,
 }
 
 impl Downloads {

@@ -10,12 +10,13 @@ use mvflow_core::Result;
 use super::history::History;
 use super::job::Step;
 use super::mappings::{Wait, check_can_block};
+use super::planes::Kept;
 use super::pyramid::Uploaded;
 use super::queue::{Queue, SPARE_PYRAMIDS};
 use super::runner::{MAX_IN_FLIGHT, Runner};
 use super::slot::{Slot, Ticket, is_fatal};
 use super::spares::Spares;
-use super::upload::Arrivals;
+use super::upload::{Arrivals, Wanted};
 use super::{Frames, GpuFrame, Job, Source, Window};
 use crate::device::Recorder;
 
@@ -65,7 +66,8 @@ impl Gpu {
                     None => Box::new((key, job.plan(&queue.recorder)?)),
                 };
             let plan = &mut entry.1;
-            let mut arrivals = Arrivals::new(queue, &queue.pyramids, frames, job.reductions(plan))?;
+            let mut arrivals =
+                Arrivals::new(queue, &queue.pyramids, frames, Wanted::by(&job, plan))?;
             let (pending, ticket) = arrivals.submit(queue, slot, |batch, arrivals| {
                 job.encode(
                     plan,
@@ -86,9 +88,10 @@ impl Gpu {
     pub(super) fn load(&self, frame: Source<'_>) -> Result<Arc<Uploaded>> {
         let queue = &*self.queue;
         self.in_workspace(|Workspace { slot, .. }| {
-            let mut arrivals = Arrivals::new(queue, &queue.pyramids, [frame].into(), 0)?;
+            let mut arrivals =
+                Arrivals::new(queue, &queue.pyramids, [frame].into(), Wanted::default())?;
             let ((), ticket) = arrivals.submit(queue, slot, |_, _| Ok(()))?;
-            slot.wait_and_read(queue, ticket, |_| Ok(arrivals.sequence.remove(0)))
+            slot.wait_and_read(queue, ticket, |_| Ok(arrivals.sequence.remove(0).grey))
         })
     }
 
@@ -111,18 +114,22 @@ impl Gpu {
     pub(crate) fn release_memory(&self) {
         self.workspaces.clear();
         self.queue.pyramids.clear();
+        self.queue.planes.clear();
         self.queue.staging.clear();
+        self.queue.results.clear();
     }
 }
 
 fn window<'a>(
-    kept: &'a VecDeque<Arc<Uploaded>>,
+    kept: &'a VecDeque<Kept<Uploaded>>,
     arrivals: &'a Arrivals<'_>,
     step: Step,
 ) -> Window<'a, GpuFrame> {
     let pyramid = |frame: &'a Arc<Uploaded>| -> &'a GpuFrame { frame };
+    let frames = kept.iter().chain(&arrivals.sequence);
     Window {
-        frames: kept.iter().chain(&arrivals.sequence).map(pyramid).collect(),
+        frames: frames.clone().map(|frame| pyramid(&frame.grey)).collect(),
+        planes: frames.filter_map(|frame| frame.planes.as_ref()).collect(),
         companions: (arrivals.companions.iter())
             .map(|frame| frame.as_ref().map(pyramid))
             .collect(),
@@ -136,7 +143,7 @@ pub(super) struct GpuRunner<J: Job> {
     queue: Arc<Queue>,
     job: J,
     plan: J::Plan,
-    history: History<Arc<Uploaded>>,
+    history: History<Kept<Uploaded>>,
     /// Its own, so that its kernels meet the same few pyramids again and keep their bind groups.
     pyramids: Arc<Spares<GpuFrame>>,
     /// Oldest first. A push that only fills the look-ahead has nothing pending.
@@ -149,7 +156,7 @@ impl<J: Job> GpuRunner<J> {
         Ok(Self {
             queue: Arc::clone(queue),
             plan: job.plan(&queue.recorder)?,
-            history: History::new(job.needs()),
+            history: History::new(&job),
             job,
             pyramids: Arc::new(Spares::new(SPARE_PYRAMIDS)),
             in_flight: VecDeque::new(),
@@ -171,7 +178,7 @@ impl<J: Job + Send> Runner<J::Output> for GpuRunner<J> {
         if self.in_flight.len() >= MAX_IN_FLIGHT {
             check_can_block()?;
         }
-        let mut arrivals = Arrivals::new(queue, &self.pyramids, frames, job.reductions(plan))?;
+        let mut arrivals = Arrivals::new(queue, &self.pyramids, frames, Wanted::by(job, plan))?;
         let mut slot = self
             .free_slots
             .pop()

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::job::{Needs, Step};
+use super::job::{Job, Needs, Step};
 
 pub(super) struct History<F> {
     needs: Needs,
+    steps_after_end: u64,
     /// From the first frame that the next step reads to the last one pushed.
     pub(super) frames: VecDeque<F>,
     pushed: u64,
@@ -14,9 +15,10 @@ pub(super) struct History<F> {
 }
 
 impl<F> History<F> {
-    pub(super) fn new(needs: Needs) -> Self {
+    pub(super) fn new(job: &impl Job) -> Self {
         Self {
-            needs,
+            needs: job.needs(),
+            steps_after_end: job.steps_after_end() as u64,
             frames: VecDeque::new(),
             pushed: 0,
             next_step: 0,
@@ -43,15 +45,21 @@ impl<F> History<F> {
             if self.next_step > self.needs.behind as u64 {
                 self.frames.pop_front();
             }
+            if self.is_closed && self.next_step >= self.pushed {
+                self.frames.clear();
+            }
         }
     }
 
     pub(super) fn close(&mut self) {
         self.is_closed = true;
+        if self.next_step == self.pushed {
+            self.frames.clear();
+        }
     }
 
     /// Steps that wait for no further frame, and have not started.
     pub(super) fn steps_left(&self) -> usize {
-        usize::from(self.is_closed) * (self.pushed - self.next_step) as usize
+        usize::from(self.is_closed) * (self.pushed + self.steps_after_end - self.next_step) as usize
     }
 }

@@ -5,12 +5,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::Poll;
 
-use mvflow_core::frame::Frame;
+use mvflow_core::frame::{Frame, PlanarFrame};
 use mvflow_core::{Error, PlaneBuf, Result};
 
 use super::history::History;
 use super::job::Step;
 use super::mappings::Wait;
+use super::planes::{Kept, Planes};
 use super::pyramid::Loaded;
 use super::runner::Runner;
 use super::source::{Origin, foreign};
@@ -59,9 +60,29 @@ fn borrow(source: Source<'_>) -> Result<Arc<CpuFrame<'_>>> {
     keep(source)
 }
 
+/// A frame of the sequence, with a copy of its planes if `job` reads them. `grey` takes its grey, and
+/// refuses it if it is not in host memory.
+fn take_in<'a, 'k>(
+    job: &impl Job,
+    source: Source<'a>,
+    grey: fn(Source<'a>) -> Result<Arc<CpuFrame<'k>>>,
+) -> Result<Kept<CpuFrame<'k>>> {
+    let whole = match &source.origin {
+        _ if job.format().is_none() => None,
+        Origin::Host(frame) => Some(*frame),
+        Origin::Staging(frame) => Frame::new(&frame.host, frame.size, frame.format).ok(),
+        Origin::Loaded(Pyramid(Loaded::Cpu(frame))) => Some(frame.level(0).into()),
+        _ => None,
+    };
+    Ok(Kept {
+        planes: whole.map(|frame| Planes::Cpu(Arc::new(PlanarFrame::from_frame(&frame)))),
+        grey: grey(source)?,
+    })
+}
+
 fn run_step<'a, J: Job>(
     job: &mut J,
-    frames: impl Iterator<Item = &'a Arc<CpuFrame<'a>>>,
+    frames: impl Iterator<Item = &'a Kept<CpuFrame<'a>>> + Clone,
     companions: Vec<Option<Source<'a>>>,
     step: Step,
     input: J::Input<'_>,
@@ -71,7 +92,8 @@ fn run_step<'a, J: Job>(
         .map(|source| source.map(borrow).transpose()))
     .collect::<Result<Vec<_>>>()?;
     let window = Window {
-        frames: frames.map(|frame| &**frame).collect(),
+        frames: frames.clone().map(|frame| &*frame.grey).collect(),
+        planes: frames.filter_map(|frame| frame.planes.as_ref()).collect(),
         companions: companions.iter().map(Option::as_deref).collect(),
         step,
     };
@@ -87,7 +109,7 @@ pub(super) fn call<J: Job>(
     let sequence = frames
         .sequence
         .into_iter()
-        .map(borrow)
+        .map(|source| take_in(&job, source, borrow))
         .collect::<Result<Vec<_>>>()?;
     run_step(&mut job, sequence.iter(), frames.companions, step, input)
 }
@@ -95,7 +117,7 @@ pub(super) fn call<J: Job>(
 /// A stream whose steps run during each push.
 pub(super) struct HostRunner<J: Job> {
     job: J,
-    history: History<Arc<CpuFrame<'static>>>,
+    history: History<Kept<CpuFrame<'static>>>,
     /// One for each push, so that results come out at the same pushes as on a GPU.
     results: VecDeque<Option<J::Output>>,
 }
@@ -103,7 +125,7 @@ pub(super) struct HostRunner<J: Job> {
 impl<J: Job> HostRunner<J> {
     pub(super) fn new(job: J) -> Self {
         Self {
-            history: History::new(job.needs()),
+            history: History::new(&job),
             job,
             results: VecDeque::new(),
         }
@@ -112,7 +134,9 @@ impl<J: Job> HostRunner<J> {
 
 impl<J: Job<Output: Send> + Send> Runner<J::Output> for HostRunner<J> {
     fn push(&mut self, mut frames: Frames<'_>, input: &dyn Any) -> Result<()> {
-        let frame = frames.sequence.pop().map(keep).transpose()?;
+        let frame = (frames.sequence.pop())
+            .map(|source| take_in(&self.job, source, keep))
+            .transpose()?;
         let result = self.history.due().map(|step| {
             let window = self
                 .history

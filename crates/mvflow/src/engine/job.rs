@@ -3,10 +3,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use mvflow_core::frame::{FrameFormat, PlanarFrame};
 use mvflow_core::search::BlockSearch;
 use mvflow_core::{Backend, Error, Result, Size};
 
-use super::{Batch, Readback};
+use super::planes::Planes;
+use super::{Batch, GpuPlanes, Readback};
 use crate::device::{self, Recorder};
 
 /// A frame as a twin sees it.
@@ -34,6 +36,18 @@ pub(crate) trait Job {
     type Pending: Send;
 
     fn needs(&self) -> Needs;
+
+    /// For a job that reads more than grey: the layout and the depth that its frames must have. Each
+    /// window then has their planes too. Companions stay grey.
+    fn format(&self) -> Option<FrameFormat> {
+        None
+    }
+
+    /// For a job that keeps frames and answers late: how many more steps a stream takes after its last
+    /// frame's. Their windows are empty.
+    fn steps_after_end(&self) -> usize {
+        0
+    }
 
     /// One step on the CPU. This defines the right answer.
     fn twin(
@@ -124,6 +138,8 @@ pub(super) struct Step {
 /// The frames of one step. Near the ends of a video it has fewer than the job [needs](Needs).
 pub(crate) struct Window<'a, F> {
     pub(super) frames: Vec<&'a F>,
+    /// One for each frame, or none at all.
+    pub(super) planes: Vec<&'a Planes>,
     pub(super) companions: Vec<Option<&'a F>>,
     pub(super) step: Step,
 }
@@ -153,5 +169,32 @@ impl<'a, F> Window<'a, F> {
     /// A frame that came with this step only, such as a mask or a second camera's.
     pub(crate) fn companion(&self, index: usize) -> Option<&'a F> {
         self.companions.get(index).copied().flatten()
+    }
+}
+
+impl<'a> Window<'a, CpuFrame<'_>> {
+    /// All the planes of the frame at `offset`, for a job that has a [format](Job::format). A clone
+    /// keeps them beyond the window.
+    pub(crate) fn planes(&self, offset: isize) -> Option<&'a Arc<PlanarFrame>> {
+        match self
+            .planes
+            .get(self.step.index.checked_add_signed(offset)?)?
+        {
+            Planes::Cpu(planes) => Some(planes),
+            Planes::Gpu(_) => None,
+        }
+    }
+}
+
+impl<'a> Window<'a, GpuFrame> {
+    /// The same on a GPU, where they are loaded once the batch's commands are asked for.
+    pub(crate) fn planes(&self, offset: isize) -> Option<&'a Arc<GpuPlanes>> {
+        match self
+            .planes
+            .get(self.step.index.checked_add_signed(offset)?)?
+        {
+            Planes::Cpu(_) => None,
+            Planes::Gpu(planes) => Some(planes),
+        }
     }
 }

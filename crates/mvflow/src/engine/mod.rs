@@ -3,6 +3,8 @@
 //! [`Engine`] is the one place where the back end is chosen. On a GPU, a blocking call and a stream's
 //! push are both one [`Batch`] with one readback, which lives in a slot until it has been read.
 
+#![allow(dead_code, unused_imports)]
+
 mod arena;
 mod batch;
 mod copy;
@@ -11,9 +13,12 @@ mod history;
 mod host;
 mod job;
 mod mappings;
+mod planes;
 mod pyramid;
 mod queue;
 mod readback;
+mod results;
+mod route;
 mod runner;
 mod slot;
 mod source;
@@ -40,7 +45,10 @@ pub use stream::Stream;
 pub(crate) use batch::Batch;
 pub(crate) use gpu::Gpu;
 pub(crate) use job::{CpuFrame, GpuFrame, Job, Needs, Window};
+pub(crate) use planes::GpuPlanes;
 pub(crate) use readback::{Download, Readback};
+pub(crate) use results::FrameDownload;
+pub(crate) use runner::MAX_IN_FLIGHT;
 pub(crate) use source::{Frames, Source};
 pub(crate) use stage::Stage;
 
@@ -64,6 +72,8 @@ impl Engine {
         frames: impl Into<Frames<'a>>,
         input: J::Input<'_>,
     ) -> Result<J::Output> {
+        let frames = frames.into();
+        frames.check_format(job.format())?;
         let index = job.needs().behind;
         let step = Step {
             number: index as u64,
@@ -72,9 +82,9 @@ impl Engine {
         match self {
             Self::Host(vme) => {
                 vme.iter().try_for_each(|vme| job.use_vme(vme))?;
-                host::call(job, frames.into(), step, input)
+                host::call(job, frames, step, input)
             }
-            Self::Gpu(gpu) => gpu.call(job, frames.into(), step, input),
+            Self::Gpu(gpu) => gpu.call(job, frames, step, input),
         }
     }
 
@@ -83,14 +93,14 @@ impl Engine {
         &self,
         mut job: J,
     ) -> Result<Stream<J::Output>> {
-        let size = job.needs().size;
+        let (size, format) = (job.needs().size, job.format());
         size.validate_frame()?;
         Ok(match self {
             Self::Host(vme) => {
                 vme.iter().try_for_each(|vme| job.use_vme(vme))?;
-                Stream::new(size, HostRunner::new(job))
+                Stream::new(size, format, HostRunner::new(job))
             }
-            Self::Gpu(gpu) => Stream::new(size, GpuRunner::new(&gpu.queue, job)?),
+            Self::Gpu(gpu) => Stream::new(size, format, GpuRunner::new(&gpu.queue, job)?),
         })
     }
 

@@ -3,9 +3,11 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use mvflow_core::Size;
+use mvflow_core::frame::FrameBuf;
+use mvflow_core::{Result, Size};
 use wgpu::WriteOnly;
 
+use super::FrameDownload;
 use super::copy::{Rows, copy_while};
 
 /// Threads can only share a copy into memory that has been zeroed first. For the 0.7 MB of a 1080p
@@ -26,6 +28,10 @@ pub(crate) struct Readback<'a>(pub(super) &'a [u8]);
 impl<'a> Readback<'a> {
     pub(crate) fn get<T: bytemuck::Pod>(&self, download: &Download<T>) -> &'a [T] {
         bytemuck::cast_slice(&self.0[download.bytes.clone()])
+    }
+
+    pub(crate) fn frame(&self, download: FrameDownload) -> Result<FrameBuf> {
+        download.read()
     }
 
     /// Copies images out of their padded rows. Each download holds just the rows of one image, whose

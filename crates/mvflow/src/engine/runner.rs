@@ -10,7 +10,7 @@ use super::mappings::Wait;
 
 /// Pushes that stay in flight after a push. Two keep the GPU busy while the host copies the next;
 /// more only add latency and staging memory.
-pub(super) const MAX_IN_FLIGHT: usize = 2;
+pub(crate) const MAX_IN_FLIGHT: usize = 2;
 
 /// A job on one back end, with its type hidden.
 pub(super) trait Runner<T>: Send {

@@ -32,6 +32,8 @@ pub(super) struct Slot {
 /// A batch that is ready to submit.
 pub(super) struct Recorded {
     pub(super) submissions: Vec<wgpu::CommandBuffer>,
+    /// The buffers that whole frames are downloaded to.
+    frames: Vec<wgpu::Buffer>,
     ticket: Ticket,
 }
 
@@ -107,7 +109,7 @@ impl Slot {
         let after_uploads = self.count.wrapping_add(1);
         let mut batch = Batch {
             commands: Commands::for_submissions(&mut encoder, submissions),
-            recorder,
+            queue,
             arena: &mut self.arena,
             preparations,
             upload_mark: Some((&self.counter.buffer, after_uploads)),
@@ -153,6 +155,7 @@ impl Slot {
             value,
             Recorded {
                 submissions,
+                frames: downloads.frames,
                 ticket,
             },
         ))
@@ -161,6 +164,7 @@ impl Slot {
     pub(super) fn submit(&mut self, queue: &Queue, recorded: Recorded) -> Ticket {
         let Recorded {
             submissions,
+            frames,
             ticket,
         } = recorded;
         let staging = || self.arena.in_use().iter().chain(&self.staged);
@@ -171,6 +175,10 @@ impl Slot {
         for buffer in staging() {
             self.mappings
                 .request(buffer, wgpu::MapMode::Write, buffer.size());
+        }
+        for buffer in &frames {
+            self.mappings
+                .request(buffer, wgpu::MapMode::Read, buffer.size());
         }
         self.mappings
             .request(&ticket.readback, wgpu::MapMode::Read, ticket.bytes);

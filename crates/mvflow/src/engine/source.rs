@@ -1,6 +1,6 @@
 //! The ways in which a frame gets to a job.
 
-use mvflow_core::frame::{Frame, GreyRange};
+use mvflow_core::frame::{Frame, FrameBuf, FrameFormat, GreyRange};
 use mvflow_core::{Error, Plane, PlaneBuf, Result, Size};
 
 use super::{Pyramid, StagingFrame};
@@ -36,6 +36,16 @@ impl<'a> Source<'a> {
             Origin::Staging(frame) => frame.size(),
             Origin::Device(frame) => frame.size(),
             Origin::Loaded(frame) => frame.size(),
+        }
+    }
+
+    /// What its planes hold. A pyramid has kept only grey.
+    pub(crate) fn format(&self) -> FrameFormat {
+        match &self.origin {
+            Origin::Host(frame) => frame.format(),
+            Origin::Staging(frame) => frame.format(),
+            Origin::Device(frame) => frame.format(),
+            Origin::Loaded(_) => FrameFormat::GREY,
         }
     }
 
@@ -87,6 +97,24 @@ impl<'a> Frames<'a> {
         self.companions.push(companion);
         self
     }
+
+    /// Refuses frames that lack the planes of a job's [format](super::Job::format).
+    pub(super) fn check_format(&self, format: Option<FrameFormat>) -> Result<()> {
+        let Some(expected) = format else {
+            return Ok(());
+        };
+        let name = |format: FrameFormat| format!("{}-bit {:?}", format.bits(), format.layout());
+        for frame in &self.sequence {
+            let found = frame.format();
+            if (found.layout(), found.bits()) != (expected.layout(), expected.bits()) {
+                return Err(Error::invalid("the frame", name(found), name(expected)));
+            }
+            if let Origin::Device(frame) = &frame.origin {
+                frame.check_whole()?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<'a, const N: usize> From<[Source<'a>; N]> for Frames<'a> {
@@ -117,7 +145,7 @@ pub(super) fn foreign(what: &'static str) -> Error {
 ///
 /// | The frame is | Pass |
 /// |---|---|
-/// | In host memory | A [`Frame`] of any format, a [`Plane`] or a `&`[`PlaneBuf`]; with the feature `image`, a `&DynamicImage`, `&GrayImage`, `&RgbImage` or `&RgbaImage` |
+/// | In host memory | A [`Frame`] or a `&`[`FrameBuf`] of any format, a [`Plane`] or a `&`[`PlaneBuf`]; with the feature `image`, a `&DynamicImage`, `&GrayImage`, `&RgbImage` or `&RgbaImage` |
 /// | About to be decoded or read | The [`StagingFrame`] that you wrote it into |
 /// | On the context's GPU | A [`gpu::Frame`](crate::gpu::Frame) |
 /// | Loaded already | A `&`[`Pyramid`] |
@@ -173,6 +201,7 @@ macro_rules! frames {
 frames! {
     Frame<'a>: |frame| Origin::Host(frame),
     &Frame<'a>: |frame| Origin::Host(*frame),
+    &'a FrameBuf: |frame| Origin::Host(frame.as_frame()),
     Plane<'a>: |plane| Origin::Host(plane.into()),
     &Plane<'a>: |plane| Origin::Host((*plane).into()),
     &'a PlaneBuf: |plane| Origin::Host(plane.as_plane().into()),

@@ -18,9 +18,9 @@ use crate::device::{Recorder, lost};
 pub struct StagingFrame {
     pub(super) size: Size,
     pub(super) format: FrameFormat,
-    /// The first plane, on a GPU.
+    /// The planes, on a GPU.
     pub(super) mapped: Option<Mapped>,
-    /// The planes that are not there. No job reads chroma, so it never goes to a GPU.
+    /// The planes, on the host's back ends.
     pub(super) host: Vec<u8>,
 }
 
@@ -49,8 +49,7 @@ impl StagingFrame {
         size: Size,
         format: FrameFormat,
     ) -> Result<Self> {
-        let first = format.row_bytes(size.width) * size.height as usize;
-        let bytes = (first as u64).next_multiple_of(16);
+        let bytes = (format.frame_bytes(size) as u64).next_multiple_of(16);
         let spare = spares.take(|buffer| buffer.size() == bytes);
         let buffer = spare.map_or_else(|| staging_buffer(recorder, bytes), Ok)?;
         let mapped = Mapped {
@@ -58,12 +57,11 @@ impl StagingFrame {
             buffer,
             spares: Arc::clone(spares),
         };
-        let host = vec![0; format.frame_bytes(size) - first];
         Ok(Self {
             size,
             format,
             mapped: Some(mapped),
-            host,
+            host: Vec::new(),
         })
     }
 
@@ -79,16 +77,14 @@ impl StagingFrame {
 
     /// The bytes of each plane, in rows without padding: see [`FrameFormat::plane_shapes`].
     ///
-    /// Write all of the first, which may hold an earlier frame until then. Do not read it: a GPU's
-    /// memory can be a hundred times slower to read than to write.
+    /// They may hold an earlier frame. Write all of the first, and of the others too for a job that
+    /// gives frames back. Do not read them: a GPU's memory can be a hundred times slower to read than
+    /// to write.
     pub fn planes_mut(&mut self) -> Vec<&mut [u8]> {
         let view = self.mapped.as_mut().and_then(|mapped| mapped.view.as_mut());
-        let (mut mapped, mut host) = (view.map(as_bytes), &mut self.host[..]);
-        let plane = |(row, rows): (usize, usize)| match mapped.take() {
-            Some(bytes) => &mut bytes[..row * rows],
-            None => host
-                .split_off_mut(..row * rows)
-                .expect("it was sized for these planes"),
+        let mut rest = view.map_or(&mut self.host[..], as_bytes);
+        let plane = |(row, rows): (usize, usize)| {
+            (rest.split_off_mut(..row * rows)).expect("it was sized for these planes")
         };
         self.format.plane_shapes(self.size).map(plane).collect()
     }

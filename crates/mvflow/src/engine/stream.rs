@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::task::{Poll, Waker, ready};
 
+use mvflow_core::frame::FrameFormat;
 use mvflow_core::{Error, Result, Size};
 
 use super::mappings::Wait;
@@ -25,6 +26,8 @@ use super::{Frames, IntoFrame};
 /// A refused frame changes nothing. After a failure of the device, every call returns that error.
 pub struct Stream<T> {
     size: Size,
+    /// Every frame's, if the job reads more than grey.
+    format: Option<FrameFormat>,
     pushed: u64,
     received: u64,
     is_closed: bool,
@@ -34,9 +37,14 @@ pub struct Stream<T> {
 }
 
 impl<T> Stream<T> {
-    pub(super) fn new(size: Size, runner: impl Runner<T> + 'static) -> Self {
+    pub(super) fn new(
+        size: Size,
+        format: Option<FrameFormat>,
+        runner: impl Runner<T> + 'static,
+    ) -> Self {
         Self {
             size,
+            format,
             pushed: 0,
             received: 0,
             is_closed: false,
@@ -53,6 +61,7 @@ impl<T> Stream<T> {
     {
         Stream::new(
             self.size,
+            self.format,
             Staged {
                 runner: self.runner,
                 stage,
@@ -68,7 +77,7 @@ impl<T> Stream<T> {
 
     /// Frames that were pushed and whose results have not been handed back.
     pub fn in_flight(&self) -> usize {
-        (self.pushed - self.received) as usize
+        self.pushed.saturating_sub(self.received) as usize
     }
 
     /// Whether the next push would wait for the oldest frame in flight.
@@ -95,6 +104,7 @@ impl<T> Stream<T> {
         {
             frame.size().check_equals("the frame", self.size)?;
         }
+        frames.check_format(self.format)?;
         if self.is_closed {
             return Err(Error::invalid(
                 "the stream",

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use mvflow_core::frame::{Frame, FrameBuf, PixelLayout};
 use mvflow_core::{Error, PlaneBuf, Result, Size};
 use mvflow_shaders::count_pass::{CountParams, count_pass};
 
@@ -172,6 +173,99 @@ fn a_stage_may_hold_results_back_until_the_end() {
         let (pushed, rest) = feed(stream.then(ThreeLate(VecDeque::new())), 7);
         assert_eq!(pushed, [None, None, None, None, None, Some(0), Some(1)]);
         assert_eq!(rest, [2, 3, 4, 5, 6]);
+    }
+}
+
+/// Gives each frame back one step late, by keeping it.
+struct Echo(Size, FrameFormat, Option<FrameBuf>, Option<Arc<GpuPlanes>>);
+
+impl Job for Echo {
+    const NAME: &'static str = "echoing";
+    type Input<'a> = ();
+    type Output = Option<FrameBuf>;
+    type Plan = ();
+    type Key = ();
+    type Pending = Option<FrameDownload>;
+
+    fn needs(&self) -> Needs {
+        Needs::pair(self.0)
+    }
+
+    fn format(&self) -> Option<FrameFormat> {
+        Some(self.1)
+    }
+
+    fn steps_after_end(&self) -> usize {
+        1
+    }
+
+    fn twin(&mut self, window: &Window<'_, CpuFrame<'_>>, (): ()) -> Result<Self::Output> {
+        let frame = window.planes(0).cloned().map(FrameBuf::from);
+        Ok(std::mem::replace(&mut self.2, frame))
+    }
+
+    fn key(&self) {}
+
+    fn plan(&self, _: &Recorder) -> Result<()> {
+        Ok(())
+    }
+
+    fn reductions(&self, (): &()) -> u32 {
+        0
+    }
+
+    fn encode(
+        &mut self,
+        (): &mut (),
+        batch: &mut Batch<'_>,
+        window: &Window<'_, GpuFrame>,
+        (): (),
+    ) -> Result<Self::Pending> {
+        let kept = std::mem::replace(&mut self.3, window.planes(0).cloned());
+        kept.map(|frame| batch.download_frame(&frame)).transpose()
+    }
+
+    fn decode(
+        &mut self,
+        (): &(),
+        frame: Self::Pending,
+        from: &Readback<'_>,
+    ) -> Result<Self::Output> {
+        frame.map(|frame| from.frame(frame)).transpose()
+    }
+}
+
+#[test]
+fn whole_frames_of_every_layout_come_back_as_they_went_in() {
+    use PixelLayout::*;
+
+    let layouts = [
+        Grey, GreyAlpha, Yuv420, Yuv422, Yuv444, Nv12, P010, Rgb, Bgra,
+    ];
+    let formats = layouts.map(|layout| [8, 16].map(|bits| FrameFormat::new(layout, bits).ok()));
+    let noise: Vec<_> = (0..2000_u32).map(|at| (at * at / 7) as u8).collect();
+    for engine in engines() {
+        for (format, size) in (formats.iter().flatten().flatten())
+            .flat_map(|&format| [Size::new(16, 6), Size::new(13, 5)].map(|size| (format, size)))
+        {
+            let frames = [0, 1, 2, 3, 4].map(|at| Frame::new(&noise[at..], size, format).unwrap());
+            let mut stream = engine.stream(Echo(size, format, None, None)).unwrap();
+            let mut results = Vec::new();
+            for (number, frame) in frames.iter().enumerate() {
+                let mut staged = engine.staging_frame(size, format).unwrap();
+                for (to, from) in staged.planes_mut().into_iter().zip(frame.to_buf().planes()) {
+                    to.copy_from_slice(from);
+                }
+                let result = match number % 2 {
+                    0 => stream.push(frame),
+                    _ => stream.push(staged),
+                };
+                results.extend(result.unwrap());
+            }
+            results.extend(stream.finish().unwrap());
+            let results: Vec<_> = results.into_iter().flatten().collect();
+            assert_eq!(results, frames.map(|frame| frame.to_buf()));
+        }
     }
 }
 

@@ -3,36 +3,48 @@
 use std::sync::Arc;
 
 use mvflow_core::Result;
-use mvflow_core::frame::Frame;
+use mvflow_core::frame::{ChromaSiting, FrameLayout};
 
-use super::arena::Region;
 use super::batch::Preparation;
-use super::copy::{Rows, copy_while};
+use super::copy::copy_while;
+use super::planes::{Kept, Planes};
 use super::pyramid::{Loaded, Uploaded};
 use super::queue::Queue;
+use super::route::Router;
 use super::slot::{Recorded, Slot, Ticket};
 use super::source::{Origin, foreign};
 use super::spares::Spares;
-use super::{Batch, Frames, GpuFrame, Pyramid, Source, StagingFrame};
-use crate::device::{self, catch_errors, level_layout};
+use super::{Batch, Frames, GpuFrame, GpuPlanes, Job, Pyramid, Source, StagingFrame};
+use crate::device::catch_errors;
+
+/// What a job reads of each frame, beside its grey.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wanted {
+    reductions: u32,
+    has_planes: bool,
+}
+
+impl Wanted {
+    pub(super) fn by<J: Job>(job: &J, plan: &J::Plan) -> Self {
+        Self {
+            reductions: job.reductions(plan),
+            has_planes: job.format().is_some(),
+        }
+    }
+}
 
 /// The frames of one call or push, each with its place on the GPU.
 pub(super) struct Arrivals<'a> {
-    pub(super) sequence: Vec<Arc<Uploaded>>,
+    pub(super) sequence: Vec<Kept<Uploaded>>,
     pub(super) companions: Vec<Option<Arc<Uploaded>>>,
-    /// All of them, with where they come from and the reductions that they need.
-    routes: Vec<(Arc<Uploaded>, Origin<'a>, u32)>,
+    all: Vec<Arrival<'a>>,
 }
 
-/// How the pixels of one frame will reach level 0 of its pyramid.
-#[derive(Default)]
-struct Route<'a> {
-    /// Host memory, to copy to the staging memory below.
-    rows: Option<Rows<'a>>,
-    /// Staging memory, and the buffer that it is copied to.
-    copy: Option<(Region, wgpu::Buffer)>,
-    /// What a shader then converts, if level 0 was not that buffer.
-    source: Option<device::Frame>,
+struct Arrival<'a> {
+    origin: Origin<'a>,
+    pyramid: Arc<Uploaded>,
+    reductions: u32,
+    planes: Option<Arc<GpuPlanes>>,
 }
 
 impl<'a> Arrivals<'a> {
@@ -41,11 +53,11 @@ impl<'a> Arrivals<'a> {
         queue: &Queue,
         spares: &Arc<Spares<GpuFrame>>,
         frames: Frames<'a>,
-        reductions: u32,
+        wanted: Wanted,
     ) -> Result<Self> {
-        let mut routes = Vec::new();
-        let mut place = |source: Source<'a>| {
-            let frame = match &source.origin {
+        let mut all = Vec::new();
+        let mut place = |source: Source<'a>, has_planes: bool| {
+            let pyramid = match &source.origin {
                 Origin::Loaded(Pyramid(Loaded::Gpu(frame)))
                     if frame.comes_from(&queue.pyramids) =>
                 {
@@ -60,25 +72,34 @@ impl<'a> Arrivals<'a> {
                 }
                 _ => Arc::new(Uploaded::new(&queue.recorder, spares, source.size())?),
             };
-            routes.push((
-                Arc::clone(&frame),
-                source.origin,
-                if source.is_mask { 0 } else { reductions },
-            ));
-            Ok(frame)
+            let planes = has_planes.then(|| {
+                let layout =
+                    FrameLayout::new(source.size(), source.format(), ChromaSiting::default());
+                GpuPlanes::recycled(&queue.recorder, &queue.planes, layout).map(Arc::new)
+            });
+            let planes = planes.transpose()?;
+            all.push(Arrival {
+                origin: source.origin,
+                pyramid: Arc::clone(&pyramid),
+                reductions: if source.is_mask { 0 } else { wanted.reductions },
+                planes: planes.clone(),
+            });
+            Ok(Kept {
+                grey: pyramid,
+                planes: planes.map(Planes::Gpu),
+            })
         };
-        let sequence = frames
-            .sequence
-            .into_iter()
-            .map(&mut place)
+        let sequence = (frames.sequence.into_iter())
+            .map(|source| place(source, wanted.has_planes))
             .collect::<Result<_>>()?;
+        let mut place_grey = |source| place(source, false).map(|frame| frame.grey);
         let companions = (frames.companions.into_iter())
-            .map(|companion| companion.map(&mut place).transpose())
+            .map(|companion| companion.map(&mut place_grey).transpose())
             .collect::<Result<_>>()?;
         Ok(Self {
             sequence,
             companions,
-            routes,
+            all,
         })
     }
 
@@ -94,16 +115,16 @@ impl<'a> Arrivals<'a> {
         slot.arena.reset();
         let submitted = catch_errors(queue.recorder.device(), || {
             let (value, recorded) = self.record(queue, slot, record)?;
-            for (_, origin, _) in &mut self.routes {
-                if let Origin::Staging(frame) = origin {
+            for arrival in &mut self.all {
+                if let Origin::Staging(frame) = &mut arrival.origin {
                     slot.staged
                         .extend(frame.mapped.take().map(|mapped| mapped.into_buffer()));
                 }
             }
             Ok((value, slot.submit(queue, recorded)))
         })??;
-        for (frame, _, reductions) in &self.routes {
-            frame.mark_reduced(*reductions);
+        for arrival in &self.all {
+            arrival.pyramid.mark_reduced(arrival.reductions);
         }
         Ok(submitted)
     }
@@ -117,88 +138,37 @@ impl<'a> Arrivals<'a> {
     ) -> Result<(T, Recorded)> {
         let (mut host_rows, mut views) = (Vec::new(), Vec::new());
         let (mut copies, mut preparations) = (Vec::new(), Vec::new());
-        for (index, (frame, origin, reductions)) in self.routes.iter().enumerate() {
-            let Route { rows, copy, source } = route(queue, slot, index, frame, origin)?;
-            if let Some((rows, (region, _))) = rows.zip(copy.as_ref()) {
-                host_rows.push(rows);
-                views.push(region.view()?);
+        for (index, arrival) in self.all.iter().enumerate() {
+            let (pyramid, planes) = (&*arrival.pyramid, arrival.planes.as_deref());
+            let router = Router {
+                queue,
+                slot,
+                index,
+                pyramid,
+            };
+            let route = router.route(&arrival.origin, planes)?;
+            for transfer in route.transfers {
+                if let Some(rows) = transfer.rows {
+                    host_rows.push(rows);
+                    views.push(transfer.staging.view()?);
+                }
+                copies.push((transfer.staging, transfer.target));
             }
-            copies.extend(copy);
             preparations.push(Preparation {
-                pyramid: frame,
-                source,
-                reductions: frame.missing(*reductions),
+                pyramid,
+                source: route.grey_source,
+                planes: planes.zip(route.plane_source),
+                reductions: pyramid.missing(arrival.reductions),
             });
         }
         let targets = views.iter_mut().map(|view| view.slice(..));
         copy_while(host_rows.iter().zip(targets), || {
             slot.record(queue, preparations, |batch| {
-                for (region, target) in &copies {
-                    batch.copy_from(region, target, 0);
+                for (region, (target, offset)) in &copies {
+                    batch.copy_from(region, target, *offset);
                 }
                 record(batch, self)
             })
         })
     }
-}
-
-/// The route of a batch's frame number `index`.
-fn route<'a>(
-    queue: &Queue,
-    slot: &mut Slot,
-    index: usize,
-    target: &GpuFrame,
-    origin: &'a Origin<'_>,
-) -> Result<Route<'a>> {
-    let size = target.size();
-    let stride = 4 * level_layout(size, 0).stride as usize;
-    let host_frame = match origin {
-        Origin::Host(frame) => *frame,
-        Origin::Loaded(Pyramid(Loaded::Cpu(frame))) => frame.level(0).into(),
-        Origin::Loaded(Pyramid(Loaded::Gpu(_))) => return Ok(Route::default()),
-        Origin::Device(frame) => {
-            return Ok(Route {
-                source: Some(frame.clone()),
-                ..Route::default()
-            });
-        }
-        Origin::Staging(StagingFrame {
-            mapped: None,
-            host,
-            format,
-            ..
-        }) => Frame::new(host, size, *format)?,
-        Origin::Staging(StagingFrame {
-            mapped: Some(mapped),
-            format,
-            ..
-        }) => {
-            let (buffer, row) = (mapped.buffer.clone(), format.row_bytes(size.width));
-            let region = Region {
-                offset: 0,
-                bytes: buffer.size(),
-                buffer,
-            };
-            if format.grey_map().is_identity() && row == stride {
-                return Ok(Route {
-                    copy: Some((region, target.buffer().clone())),
-                    ..Route::default()
-                });
-            }
-            let raw = slot.raw_frame(&queue.recorder, index, region.bytes)?;
-            let source = device::Frame::from_buffer(&raw, size, *format, 0, row as u32)?;
-            return Ok(Route {
-                rows: None,
-                copy: Some((region, raw)),
-                source: Some(source),
-            });
-        }
-    };
-    let rows = Rows::grey(&host_frame, stride);
-    let region = slot.arena.reserve(&queue.recorder, rows.bytes as u64)?;
-    Ok(Route {
-        rows: Some(rows),
-        copy: Some((region, target.buffer().clone())),
-        source: None,
-    })
 }
