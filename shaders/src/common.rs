@@ -10,7 +10,6 @@ pub(crate) const PACKED_DOT: &str = include_str!("../wgsl/common/packed_dot.wgsl
 pub(crate) const REALIGN: &str = include_str!("../wgsl/common/realign.wgsl");
 /// `sample_bicubic`, and the other functions on a `FramePlane`. It needs [`PACKED_DOT`], [`REALIGN`]
 /// and [`SAMPLE_CONSTANTS`](crate::frame::SAMPLE_CONSTANTS).
-#[allow(dead_code)]
 pub(crate) const SAMPLE: &str = include_str!("../wgsl/common/sample.wgsl");
 /// Sets of threads. It needs the constant `SET_COUNT`.
 pub(crate) const THREAD_SET: &str = include_str!("../wgsl/common/thread_set.wgsl");

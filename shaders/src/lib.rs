@@ -10,6 +10,7 @@ pub mod anchor;
 mod common;
 pub mod corners;
 pub mod count_pass;
+pub mod flow;
 pub mod frame;
 pub mod lookahead;
 pub mod motion;
@@ -19,6 +20,7 @@ mod shader;
 mod shared;
 pub mod track;
 pub mod video_track;
+pub mod warp;
 
 pub use shader::{Binding, Shader};
 pub use shared::{Field, Layout, WgslType};
@@ -36,6 +38,8 @@ pub fn variants() -> Vec<Shader> {
         search::variants(),
         lookahead::variants(),
         motion::variants(),
+        flow::variants(),
+        vec![warp::warp()],
         track::variants(),
         corners::variants(),
         video_track::variants(),

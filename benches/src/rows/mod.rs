@@ -1,6 +1,7 @@
 //! The rows of the benchmark.
 
 mod corners;
+mod flow;
 mod lookahead;
 mod motion;
 mod pyramid;
@@ -27,6 +28,7 @@ pub fn all() -> Vec<Row> {
         search::ROWS,
         lookahead::ROWS,
         motion::ROWS,
+        flow::ROWS,
         video_track::ROWS,
         host,
     ]

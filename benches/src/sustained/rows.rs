@@ -4,8 +4,8 @@ use anyhow::Result;
 use mvflow::gpu::wgpu::util::DeviceExt;
 use mvflow::gpu::{self, Recorder, wgpu};
 use mvflow::{
-    BlockSize, BlockStreamSettings, Context, PlaneBuf, Point, SearchSettings, TrackSettings,
-    TrackStreamSettings,
+    BlockSize, BlockStreamSettings, Context, Direction, FlowSettings, PlaneBuf, Point,
+    SearchSettings, TrackSettings, TrackStreamSettings,
 };
 
 use super::{Row, Sustained};
@@ -35,6 +35,18 @@ pub const ROWS: &[Row] = &[
     }),
     ("stream_shots", |bench| {
         bench.stream(|on| on.shot_stream(bench.clip.size(), &Default::default()))
+    }),
+    ("call_flow", |bench| {
+        let frames = &bench.clip.frames;
+        bench.call(|on, first, second| {
+            on.flow(&frames[first], &frames[second], &FlowSettings::accurate())
+        })
+    }),
+    ("stream_flow", |bench| {
+        stream_flow(bench, &FlowSettings::accurate())
+    }),
+    ("stream_flow_fast", |bench| {
+        stream_flow(bench, &FlowSettings::fast())
     }),
     ("stream_resident", stream_resident),
 ];
@@ -74,6 +86,10 @@ fn call_search(bench: &Sustained, settings: &SearchSettings) -> Result<Timing> {
 fn stream_search(bench: &Sustained, search: SearchSettings) -> Result<Timing> {
     let settings = BlockStreamSettings::new(search);
     bench.stream(|on| on.block_stream(bench.clip.size(), &settings))
+}
+
+fn stream_flow(bench: &Sustained, settings: &FlowSettings) -> Result<Timing> {
+    bench.stream(|on| on.flow_stream(bench.clip.size(), settings, Direction::Forward))
 }
 
 fn stream_track(bench: &Sustained, settings: &TrackStreamSettings) -> Result<Timing> {

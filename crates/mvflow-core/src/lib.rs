@@ -8,6 +8,7 @@ pub mod anchor;
 pub mod corners;
 mod device;
 mod error;
+pub mod flow;
 pub mod frame;
 pub mod limits;
 pub mod lookahead;
@@ -18,6 +19,7 @@ pub mod search;
 pub mod subpixel;
 pub mod track;
 pub mod video_track;
+pub mod warp;
 
 pub use device::{Backend, DeviceInfo, DeviceKind};
 pub use error::{Error, Result, check_length, check_range};

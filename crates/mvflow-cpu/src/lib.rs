@@ -6,6 +6,7 @@
 
 mod anchor;
 pub mod corners;
+pub mod flow;
 pub mod lookahead;
 pub mod motion;
 pub mod pyramid;
@@ -14,3 +15,4 @@ pub mod sample;
 pub mod search;
 pub mod track;
 pub mod video_track;
+pub mod warp;

@@ -22,6 +22,8 @@
 //! | Job | Blocking | Streaming | Recording |
 //! |---|---|---|---|
 //! | Block vectors | [`search_blocks`](Context::search_blocks) | [`block_stream`](Context::block_stream) | [`gpu::SearchPlan`] |
+//! | Dense optical flow | [`flow`](Context::flow) | [`flow_stream`](Context::flow_stream) | [`gpu::FlowPlan`] |
+//! | Warping by a flow | [`warp`](Context::warp) | | [`gpu::WarpPlan`] |
 //! | Point tracking | [`track_points`](Context::track_points) | [`track_stream`](Context::track_stream) | [`gpu::TrackPlan`], [`gpu::VideoTrackPlan`] |
 //! | Corners | [`detect_corners`](Context::detect_corners) | [`corner_stream`](Context::corner_stream) | [`gpu::CornerPlan`] |
 //! | Sub-pixel corners | [`refine_corners`](Context::refine_corners) | | [`gpu::SubpixelPlan`] |
@@ -63,6 +65,7 @@ mod context;
 mod corners;
 mod device;
 mod engine;
+mod flow;
 pub mod gpu;
 mod lookahead;
 mod motion;
@@ -71,12 +74,14 @@ mod search;
 mod self_test;
 mod track;
 mod video_track;
+mod warp;
 
 pub use analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
 pub use context::{Context, ContextOptions, devices};
 pub use corners::{Corner, CornerSettings, SubpixelSettings};
 pub use device::PassedOver;
 pub use engine::{AnyFrame, IntoFrame, Pyramid, StagingFrame, Stream};
+pub use flow::{Flow, FlowPreset, FlowSettings, FrameFlow};
 pub use lookahead::{
     FrameCosts, IntraMode, LookaheadScale, LookaheadSettings, PairCosts, Prediction, ReferenceCosts,
 };

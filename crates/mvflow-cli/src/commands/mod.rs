@@ -5,6 +5,7 @@ mod blocks;
 mod corners;
 mod demo;
 mod devices;
+mod flow;
 mod lookahead;
 mod pyramid;
 mod selftest;
@@ -49,6 +50,8 @@ enum Command {
     Pyramid(pyramid::Pyramid),
     /// Find a motion vector for every block
     Blocks(blocks::Blocks),
+    /// Find a motion vector for every pixel
+    Flow(flow::DenseFlow),
     /// Follow points from frame to frame
     Track(track::Track),
     /// Find corners that are good to track
@@ -74,6 +77,7 @@ impl Cli {
             Command::Demo(demo) => demo.run(),
             Command::Pyramid(pyramid) => pyramid.run(),
             Command::Blocks(blocks) => blocks.run(),
+            Command::Flow(flow) => flow.run(),
             Command::Track(track) => track.run(),
             Command::Corners(corners) => corners.run(),
             Command::Analyze(analyze) => analyze.run(),

@@ -18,7 +18,7 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    fn new(image: RgbImage) -> Self {
+    pub(super) fn new(image: RgbImage) -> Self {
         Self {
             image,
             scratch: Scratch::new(),

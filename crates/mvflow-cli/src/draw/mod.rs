@@ -6,4 +6,4 @@ mod vectors;
 
 pub use canvas::Canvas;
 pub use points::{Trails, draw_corners, draw_moves};
-pub use vectors::{FieldStyle, draw_field, typical_motion};
+pub use vectors::{FieldStyle, draw_field, flow_picture, typical_length, typical_motion};

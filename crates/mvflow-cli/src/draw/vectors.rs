@@ -1,6 +1,8 @@
-//! Pictures of block vectors.
+//! Pictures of block vectors and of dense flow.
 
-use mvflow::{BlockField, Size};
+use image::RgbImage;
+use mvflow::{BlockField, Flow, Size};
+use rayon::prelude::*;
 
 use super::canvas::{Canvas, Colour, direction_colour, mark_colour};
 
@@ -20,16 +22,32 @@ pub struct FieldStyle {
     pub backward: bool,
 }
 
-/// A full scale that suits `field`: the motion that all but its few fastest blocks stay within.
+/// A full scale that suits `field`.
 pub fn typical_motion(field: &BlockField) -> f32 {
-    let mut lengths: Vec<f32> = (field.vectors().iter())
-        .map(|vector| length(vector.to_pixels()))
-        .collect();
+    typical_length(field.vectors().iter().map(|vector| vector.to_pixels()))
+}
+
+/// The motion that all but the few longest of `vectors` stay within, and at least a pixel.
+pub fn typical_length(vectors: impl Iterator<Item = [f32; 2]>) -> f32 {
+    let mut lengths: Vec<f32> = vectors.map(length).collect();
     let rank = lengths.len() * 95 / 100;
     lengths
         .select_nth_unstable_by(rank, f32::total_cmp)
         .1
         .max(1.0)
+}
+
+/// Every pixel in the colour of its vector. A negative `full_scale` turns the vectors round.
+pub fn flow_picture(flow: &Flow, full_scale: f32) -> RgbImage {
+    let mut image = RgbImage::new(flow.size().width, flow.size().height);
+    let pixels = image.as_chunks_mut().0.par_iter_mut().zip(flow.vectors());
+    pixels.for_each(|(pixel, vector)| {
+        let motion = vector.map(|pixels| pixels / full_scale);
+        *pixel = direction_colour(motion, length(motion));
+    });
+    let mut canvas = Canvas::new(image);
+    draw_key(&mut canvas);
+    canvas.into_image()
 }
 
 pub fn draw_field(canvas: &mut Canvas, field: &BlockField, style: FieldStyle) {

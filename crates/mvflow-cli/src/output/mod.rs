@@ -27,7 +27,7 @@ use crate::video_format::VideoFormat;
 use queue::WriteQueue;
 
 pub use commit::commit_together;
-pub use field::{NpyStack, write_flo, write_npy};
+pub use field::{Array, NpyStack, write_array, write_dense_flo, write_flo, write_npy};
 pub use inputs::refuse_to_overwrite;
 pub use overlay::Overlay;
 pub use plot::write_plot;
@@ -61,7 +61,7 @@ impl Format {
         }
     }
 
-    fn of(path: &Path, accepted: &[Self]) -> Result<Self> {
+    fn of(flag: &str, path: &Path, accepted: &[Self]) -> Result<Self> {
         let extension = path.extension().unwrap_or_default();
         let matches = |name: &&str| extension.eq_ignore_ascii_case(name);
         (accepted.iter().copied())
@@ -73,7 +73,7 @@ impl Format {
                     .copied()
                     .collect();
                 let (path, names) = (path.display(), names.join(", ."));
-                format!("--out is {path}, but for this job and input it must end in .{names}")
+                format!("{flag} is {path}, but for this job and input it must end in .{names}")
             })
     }
 }
@@ -92,29 +92,42 @@ impl Outputs {
     /// Stages the files, so that a bad path fails before the work and not after it.
     /// Without files, or with `-` alone, the rows go to standard output.
     pub fn create(paths: &[PathBuf], accepted: &[Format], inputs: &[&Path]) -> Result<Self> {
-        let mut outputs = Self::default();
         if paths.is_empty() || matches!(paths, [only] if only.as_os_str() == "-") {
             inputs::refuse_standard_output(inputs)?;
-            return Ok(outputs);
+            return Ok(Self::default());
         }
-        for path in paths {
-            let format = Format::of(path, accepted)?;
-            if let Some(other) = outputs.get(format) {
-                let (first, second) = (other.name().display(), path.display());
-                bail!("--out names both {first} and {second}, but takes one file of each kind");
-            }
-            refuse_to_overwrite(path, inputs)?;
-            let file = StagedFile::create(path)?;
-            for (_, other) in &outputs.files {
-                let (first, second) = (other.name().display(), path.display());
-                ensure!(
-                    file.destination().is_none() || file.destination() != other.destination(),
-                    "{first} and {second} are the same file"
-                );
-            }
-            outputs.files.push((format, file));
-        }
+        let [outputs] = Self::for_flags([("--out", paths, accepted)], inputs)?;
         Ok(outputs)
+    }
+
+    /// Stages the files of several flags, each given with its name and the formats that it accepts.
+    pub fn for_flags<const N: usize>(
+        flags: [(&str, &[PathBuf], &[Format]); N],
+        inputs: &[&Path],
+    ) -> Result<[Self; N]> {
+        let mut all: [Self; N] = std::array::from_fn(|_| Self::default());
+        for (index, (flag, paths, accepted)) in flags.into_iter().enumerate() {
+            for path in paths {
+                let format = Format::of(flag, path, accepted)?;
+                if let Some(other) = all[index].get(format) {
+                    let (first, second) = (other.name().display(), path.display());
+                    bail!(
+                        "{flag} names both {first} and {second}, but takes one file of each kind"
+                    );
+                }
+                refuse_to_overwrite(path, inputs)?;
+                let file = StagedFile::create(path)?;
+                for (_, other) in all.iter().flat_map(|outputs| &outputs.files) {
+                    let (first, second) = (other.name().display(), path.display());
+                    ensure!(
+                        file.destination().is_none() || file.destination() != other.destination(),
+                        "{first} and {second} are the same file"
+                    );
+                }
+                all[index].files.push((format, file));
+            }
+        }
+        Ok(all)
     }
 
     pub fn get(&self, format: Format) -> Option<&StagedFile> {
@@ -144,10 +157,16 @@ impl Outputs {
 
     /// Waits for the rows, and puts every file in its place or none.
     pub fn commit(self) -> Result<()> {
-        if let Some(queue) = self.row_queue.get() {
+        Self::commit_all([self])
+    }
+
+    /// The same for the files of several flags together.
+    pub fn commit_all<const N: usize>(all: [Self; N]) -> Result<()> {
+        for queue in all.iter().filter_map(|outputs| outputs.row_queue.get()) {
             queue.borrow_mut().finish()?;
         }
-        commit_together(self.files.into_iter().map(|(_, file)| file).collect())
+        let files = all.into_iter().flat_map(|outputs| outputs.files);
+        commit_together(files.map(|(_, file)| file).collect())
     }
 }
 

@@ -1,6 +1,9 @@
 //! Video with results drawn over it.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
+use image::RgbImage;
 
 use super::StagedFile;
 use super::video::VideoWriter;
@@ -36,12 +39,21 @@ impl Overlay {
         draw: impl FnOnce(&mut Canvas) + Send + 'static,
     ) -> Result<()> {
         let grey = frame.grey.context("an overlay needs the frames' pixels")?;
-        let converter = self.converter;
-        self.writer.push(frame.time, move |planes| {
+        self.push_picture(frame.time, move || {
             let mut canvas = Canvas::over(&grey);
             draw(&mut canvas);
-            converter.fill(planes, &canvas.into_image());
+            canvas.into_image()
         })
+    }
+
+    /// Writes the picture that `make` makes, on another thread, in place of the frame at `time`.
+    pub fn push_picture(
+        &mut self,
+        time: Duration,
+        make: impl FnOnce() -> RgbImage + Send + 'static,
+    ) -> Result<()> {
+        let converter = self.converter;
+        (self.writer).push(time, move |planes| converter.fill(planes, &make()))
     }
 
     pub fn finish(self) -> Result<()> {

@@ -1,7 +1,7 @@
 //! How a job sees a whole frame: one plane for each channel, laid out alike on the host and on a GPU.
 
 use super::{FrameFormat, PixelLayout};
-use crate::Size;
+use crate::{Error, Result, Size};
 
 /// Fraction bits of a position in a plane.
 pub const POSITION_BITS: u32 = 6;
@@ -166,6 +166,16 @@ impl FrameFormat {
                 count,
             })
         })
+    }
+
+    /// Refuses a frame of this format where the planes of `expected` are needed. Ranges may differ.
+    #[doc(hidden)]
+    pub fn check_equals(self, expected: Self) -> Result<()> {
+        if (self.layout(), self.bits()) == (expected.layout(), expected.bits()) {
+            return Ok(());
+        }
+        let name = |format: Self| format!("{}-bit {:?}", format.bits(), format.layout());
+        Err(Error::invalid("the frame", name(self), name(expected)))
     }
 
     /// Whether each channel is stored in a plane of its own.

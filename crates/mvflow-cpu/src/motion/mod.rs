@@ -89,7 +89,6 @@ impl MotionField {
 
 /// The search's result on the finest level. Each pair is of the first frame, then the second.
 pub(crate) struct Fitted {
-    #[allow(dead_code, reason = "dense flow is about to use it")]
     pub codes: [Census; 2],
     pub models: [Field<Affine>; 2],
     /// From 0 to 255 for each model.

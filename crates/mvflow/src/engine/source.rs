@@ -103,12 +103,8 @@ impl<'a> Frames<'a> {
         let Some(expected) = format else {
             return Ok(());
         };
-        let name = |format: FrameFormat| format!("{}-bit {:?}", format.bits(), format.layout());
         for frame in &self.sequence {
-            let found = frame.format();
-            if (found.layout(), found.bits()) != (expected.layout(), expected.bits()) {
-                return Err(Error::invalid("the frame", name(found), name(expected)));
-            }
+            frame.format().check_equals(expected)?;
             if let Origin::Device(frame) = &frame.origin {
                 frame.check_whole()?;
             }

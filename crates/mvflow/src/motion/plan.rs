@@ -3,7 +3,7 @@
 use mvflow_core::motion::schedule::{self, Effort};
 use mvflow_core::search::SearchSettings;
 use mvflow_core::{Result, Size};
-use mvflow_shaders::motion as shaders;
+use mvflow_shaders::motion::{self as shaders, CodePlane};
 
 use super::codes::CodeLayout;
 use super::passes::{Dispatch, Inputs, Passes, Request};
@@ -26,6 +26,9 @@ pub(crate) struct MotionPlan {
     dispatches: Vec<Dispatch>,
     /// The first words of the vectors and of the confidences.
     results: [u32; 2],
+    /// The first word of the models.
+    models: u32,
+    code_plane: CodePlane,
 }
 
 impl MotionPlan {
@@ -69,6 +72,8 @@ impl MotionPlan {
             fields: buffer("motion field", passes.words())?,
             matches: buffer("motion match", 2 * 3 * blocks)?,
             results: passes.pairs,
+            models: passes.models,
+            code_plane: layout.plane(&stages[stages.len() - 1]),
             dispatches: passes.dispatches,
         })
     }
@@ -122,5 +127,21 @@ impl MotionPlan {
     /// The first word of a direction's confidences: a `u32` from 0 to 255 a block.
     pub(crate) fn confidences_at(&self, direction: u32) -> u32 {
         self.results[1] + direction * self.blocks
+    }
+
+    /// The first word of a direction's affine models, three words a block. Only the efforts of dense
+    /// flow keep the last ones.
+    pub(crate) fn models_at(&self, direction: u32) -> u32 {
+        self.models + 3 * direction * self.blocks
+    }
+
+    /// Each frame's census codes.
+    pub(crate) fn codes(&self) -> &[wgpu::Buffer; 2] {
+        &self.codes
+    }
+
+    /// Where the finest level's lie in them.
+    pub(crate) fn code_plane(&self) -> CodePlane {
+        self.code_plane
     }
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod checks;
 mod corners;
+mod flow;
 mod frames;
 mod lookahead;
 mod pyramid;
@@ -24,6 +25,7 @@ const JOBS: &[fn(&mut Checks) -> Result<()>] = &[
     search::check,
     lookahead::check,
     frames::check,
+    flow::check,
     track::check,
     corners::check,
     track::check_video,

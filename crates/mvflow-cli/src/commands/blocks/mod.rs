@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use mvflow::{BlockField, Context, Direction, SearchMethod, SearchSettings};
+use mvflow::{BlockField, Context, Direction, SearchMethod, SearchSettings, Size};
 
 use crate::args::{DeviceArgs, FOR_VIDEO, FrameArgs, one_of, refuse};
 use crate::draw::{Canvas, FieldStyle, draw_field, typical_motion};
@@ -29,7 +29,7 @@ Examples:
   mvflow blocks clip.mp4 --block 16 --direction both --out vectors.csv
   mvflow blocks clip.mp4 --preset motion --out arrows.mp4";
 
-const DIRECTIONS: &[(&str, Direction)] = &[
+pub(super) const DIRECTIONS: &[(&str, Direction)] = &[
     ("backward", Direction::Backward),
     ("forward", Direction::Forward),
     ("both", Direction::Both),
@@ -89,13 +89,7 @@ impl Blocks {
     }
 
     fn check_picture_flags(&self, outputs: &Outputs) -> Result<()> {
-        if let Some(scale) = self.full_scale {
-            let is_valid = (0.01..=8192.0).contains(&scale);
-            ensure!(
-                is_valid,
-                "--full-scale is {scale}, but must be 0.01 to 8192"
-            );
-        }
+        check_full_scale(self.full_scale)?;
         if outputs
             .get(Format::Png)
             .or(outputs.get(Format::Overlay))
@@ -159,7 +153,23 @@ impl Blocks {
     }
 }
 
-fn scale_remark(full_scale: f32) -> String {
+pub(super) fn check_full_scale(full_scale: Option<f32>) -> Result<()> {
+    if let Some(scale) = full_scale {
+        let is_valid = (0.01..=8192.0).contains(&scale);
+        ensure!(
+            is_valid,
+            "--full-scale is {scale}, but must be 0.01 to 8192"
+        );
+    }
+    Ok(())
+}
+
+/// One scale for a whole video, or the pictures of different frames could not be compared.
+pub(super) fn usual_video_scale(size: Size) -> f32 {
+    (size.width.max(size.height) as f32 / 100.0).max(1.0)
+}
+
+pub(super) fn scale_remark(full_scale: f32) -> String {
     format!(", drawn to a full scale of {full_scale:.2} px")
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use mvflow::{BlockField, BlockStreamSettings, Context, Direction, FrameBlocks, SearchSettings};
 
-use super::{Blocks, columns, scale_remark, write_rows};
+use super::{Blocks, columns, scale_remark, usual_video_scale, write_rows};
 use crate::args::refuse;
 use crate::draw::{FieldStyle, draw_field};
 use crate::input::{Consumer, PredictorFile, SourceFrame, Video};
@@ -41,14 +41,14 @@ impl Blocks {
             Some(predictors) => Source::Guided(Box::new(predictors)),
             None => Source::Stream(context.block_stream(size, &settings)?),
         };
-        // One scale for the whole video, or the arrows of different frames could not be compared.
-        let usual_scale = (size.width.max(size.height) as f32 / 100.0).max(1.0);
         let mut writer = FieldWriter {
-            npy: npy.map(|file| NpyStack::new(file, size)).transpose()?,
+            npy: npy
+                .map(|file| NpyStack::of_fields(file, size))
+                .transpose()?,
             overlay: outputs.overlay(video.format())?,
             rows: outputs.rows(columns(&settings.search))?,
             wheel: self.wheel,
-            full_scale: self.full_scale.unwrap_or(usual_scale),
+            full_scale: self.full_scale.unwrap_or_else(|| usual_video_scale(size)),
         };
         match source {
             Source::Stream(stream) => video.feed(&context, stream, &mut writer)?,

@@ -1,0 +1,151 @@
+//! Each pixel of a cell picks the candidate that best matches the pixels around it that look like it.
+//!
+//! Every candidate is costed on a *tile*: the cell and four pixels on each side. A pixel then sums
+//! 5x5 of those costs, two pixels apart.
+
+use std::array;
+
+use mvflow_core::Plane;
+use mvflow_core::flow::tuning::{
+    ALIKE, BIT_COST, CANDIDATES, CELL, GREY_SHIFT, LEAVING_COST, MAX_ROUND_TRIP_COST, NO_GREY,
+    ROUND_TRIP_STEP,
+};
+
+use super::cell::{Cell, SIDE, cell_of, destination, vector_at};
+use crate::motion::affine::Affine;
+use crate::motion::census::Census;
+use crate::motion::field::Field;
+use crate::motion::xy::Xy;
+
+/// A tile's side.
+const TILE: usize = 2 * SIDE;
+/// Taps across the square that a pixel sums, and down it.
+const TAPS: usize = 5;
+/// Sums are made for the cell's rows at the tile's width, which keeps every loop on one run of
+/// memory. The right half of each row is not used.
+const SPAN: usize = SIDE * TILE;
+
+/// A byte for each pixel of a tile, and a spare row for those unused sums to read.
+const TILE_BYTES: usize = (TILE + 1) * TILE;
+
+type Tile = [u8; TILE_BYTES];
+
+/// What the cells of one direction are matched with.
+pub(super) struct Chooser<'a> {
+    pub grey: Plane<'a>,
+    pub source: &'a Census,
+    pub target: &'a Census,
+    pub opposite: &'a Field<Affine>,
+}
+
+/// The picks of the cell at `place`. Ties go to the earlier candidate.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub(super) fn choose(chooser: &Chooser, cell: &Cell, place: Xy) -> [u16; SIDE] {
+    let corner = (place * CELL as i32).map(|at| at - CELL as i32 / 2);
+    let alike = alike_taps(&chooser.greys(corner));
+    // A total, which is at most 1,050, above the index of its candidate.
+    let mut best = [u16::MAX; SPAN];
+    for slot in 0..usize::from(cell.count) {
+        let costs = chooser.costs(&cell.models[slot], cell.penalties[slot], place, corner);
+        for (best, total) in best.iter_mut().zip(&totals(&costs, &alike)) {
+            *best = (*best).min(total << CANDIDATES.ilog2() | slot as u16);
+        }
+    }
+    array::from_fn(|row| {
+        let pixels = best[row * TILE..][..SIDE].iter().rev();
+        pixels.fold(0, |picks, best| picks << 2 | best & 3)
+    })
+}
+
+impl Chooser<'_> {
+    /// The shifted greys of the tile at `corner`.
+    #[inline(always)]
+    fn greys(&self, corner: Xy) -> Tile {
+        let size = self.grey.size();
+        let inside = |start: i32, side: u32| start.max(0)..(start + TILE as i32).min(side as i32);
+        let columns = inside(corner.x, size.width);
+        let mut tile = [NO_GREY as u8; TILE_BYTES];
+        for y in inside(corner.y, size.height) {
+            let row = &self.grey.row(y as u32)[columns.start as usize..columns.end as usize];
+            let first = (y - corner.y) as usize * TILE + (columns.start - corner.x) as usize;
+            for (shifted, grey) in tile[first..].iter_mut().zip(row) {
+                *shifted = grey >> GREY_SHIFT;
+            }
+        }
+        tile
+    }
+
+    /// What `model` costs each pixel of the tile. A run of eight moves as its middle pixel does.
+    #[inline(always)]
+    fn costs(&self, model: &Affine, penalty: u8, place: Xy, corner: Xy) -> Tile {
+        let (mut differences, mut extras) = ([0u8; TILE_BYTES], [0u8; TILE_BYTES]);
+        let runs = differences
+            .as_chunks_mut::<SIDE>()
+            .0
+            .iter_mut()
+            .zip(extras.as_chunks_mut::<SIDE>().0);
+        for (run, (difference, extra)) in (0..2 * TILE as i32).zip(runs) {
+            let half = Xy::new(CELL as i32 / 2, 0);
+            let start = corner + Xy::new(run & 1, 0) * CELL as i32 + Xy::new(0, run >> 1);
+            let vector = vector_at(model, place, start + half);
+            let there = destination(start + half, vector);
+            if !self.target.contains(there) {
+                *extra = [LEAVING_COST as u8; SIDE];
+                continue;
+            }
+            let way_back = vector_at(&self.opposite.at(cell_of(there)), cell_of(there), there);
+            let round_trip = (vector + way_back).length() / ROUND_TRIP_STEP;
+            *extra = [round_trip.min(MAX_ROUND_TRIP_COST) as u8; SIDE];
+            let ours = self.source.run(self.source.readable(start));
+            *difference = (ours ^ self.target.run(there - half)).to_le_bytes();
+        }
+        for (cost, difference) in extras.iter_mut().zip(&differences) {
+            let bits = (difference.count_ones() as u8).wrapping_mul(BIT_COST as u8);
+            *cost = cost.wrapping_add(bits).wrapping_add(penalty);
+        }
+        extras
+    }
+}
+
+/// What one tap of each of the cell's pixels lies on.
+#[inline(always)]
+fn tap(tile: &Tile, across: usize, down: usize) -> &[u8] {
+    &tile[2 * (down * TILE + across)..][..SPAN]
+}
+
+/// For each tap of each pixel, all ones if its grey is like the pixel's.
+#[inline(always)]
+fn alike_taps(greys: &Tile) -> [[[u8; SPAN]; TAPS]; TAPS] {
+    let mut alike = [[[0; SPAN]; TAPS]; TAPS];
+    let own = tap(greys, TAPS / 2, TAPS / 2);
+    for (down, row) in alike.iter_mut().enumerate() {
+        for (across, masks) in row.iter_mut().enumerate() {
+            for ((mask, own), &other) in masks.iter_mut().zip(own).zip(tap(greys, across, down)) {
+                *mask = if own.abs_diff(other) <= ALIKE as u8 {
+                    u8::MAX
+                } else {
+                    0
+                };
+            }
+        }
+    }
+    alike
+}
+
+/// The sum of each pixel's alike taps. Wrapping only so that checked builds still vectorise.
+#[inline(always)]
+fn totals(costs: &Tile, alike: &[[[u8; SPAN]; TAPS]; TAPS]) -> [u16; SPAN] {
+    let mut totals = [0u16; SPAN];
+    for (down, row) in alike.iter().enumerate() {
+        let mut sums = [0u8; SPAN];
+        for (across, masks) in row.iter().enumerate() {
+            for ((sum, mask), cost) in sums.iter_mut().zip(masks).zip(tap(costs, across, down)) {
+                *sum = sum.wrapping_add(cost & mask);
+            }
+        }
+        for (total, &sum) in totals.iter_mut().zip(&sums) {
+            *total = total.wrapping_add(sum.into());
+        }
+    }
+    totals
+}

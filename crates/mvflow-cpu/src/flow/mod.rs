@@ -1,0 +1,61 @@
+//! Dense optical flow: a vector, a confidence and an occlusion flag for every pixel.
+//!
+//! The [true-motion search](crate::motion) gives each cell of 8x8 pixels an affine model, in both
+//! directions. A cell collects the distinct models around it as its `candidates`, and each of its
+//! pixels must `choose` the one that matches best. `confirm` checks those picks against the opposite
+//! direction's, and `render` turns them into vectors, through a `median` where a cell had a choice.
+
+mod candidates;
+mod cell;
+mod choose;
+mod confirm;
+mod median;
+mod render;
+
+use mvflow_core::Result;
+use mvflow_core::flow::{Flow, FlowSettings, directions};
+use mvflow_core::search::Direction;
+
+use self::cell::Cells;
+use self::choose::Chooser;
+use crate::motion::field::Field;
+use crate::motion::{self, Fitted};
+use crate::pyramid::Pyramid;
+
+/// The flow from the first frame to the second, then that from the second to the first, each if
+/// `direction` asks for it.
+pub fn estimate(
+    frames: [&Pyramid; 2],
+    settings: &FlowSettings,
+    direction: Direction,
+) -> Result<[Option<Flow>; 2]> {
+    let (search, effort) = settings.search();
+    let Fitted {
+        codes,
+        models,
+        confidences,
+    } = motion::search(frames, &search, effort, None);
+    let greys = frames.map(|frame| frame.level(0));
+    let cells = [0, 1].map(|from| {
+        let chooser = Chooser {
+            grey: greys[from],
+            source: &codes[from],
+            target: &codes[1 - from],
+            opposite: &models[1 - from],
+        };
+        Cells(Field::from_fn(&models[from].stage, |place| {
+            let mut cell = candidates::candidates(&models[from], &confidences[from], place);
+            if cell.is_contested() {
+                cell.picks = choose::choose(&chooser, &cell, place);
+            }
+            cell
+        }))
+    });
+    let mut flows = [None, None];
+    for from in directions(direction) {
+        let (own, opposite) = (&cells[from], &cells[1 - from]);
+        let confirmed = confirm::confirm(own, opposite);
+        flows[from] = Some(render::render(greys[from], own, opposite, &confirmed)?);
+    }
+    Ok(flows)
+}
