@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use mvflow::gpu::wgpu::util::DeviceExt;
 use mvflow::gpu::{Pyramid, Recorder, wgpu};
-use mvflow::{Backend, Context, PlaneBuf};
+use mvflow::{Backend, Context, IntoFrame, PlaneBuf, Stream};
 
 /// The recording level on the adapter under test.
 pub fn recorder() -> &'static Recorder {
@@ -122,4 +122,19 @@ pub fn read_buffer<T: bytemuck::Pod>(buffer: &wgpu::Buffer) -> Vec<T> {
         .chunks_exact(size_of::<T>())
         .map(bytemuck::pod_read_unaligned)
         .collect()
+}
+
+/// Every result of `stream` on `frames`.
+pub fn play<'a, T, F: IntoFrame<'a>>(
+    mut stream: Stream<T>,
+    frames: impl IntoIterator<Item = F>,
+) -> Vec<T> {
+    let (mut results, mut pushed) = (Vec::new(), 0);
+    for frame in frames {
+        results.extend(stream.push(frame).unwrap());
+        pushed += 1;
+    }
+    results.extend(stream.finish().unwrap());
+    assert_eq!(results.len(), pushed);
+    results
 }

@@ -3,13 +3,43 @@
 use mvflow::gpu::wgpu::util::DeviceExt;
 use mvflow::gpu::wgpu::{self, TextureFormat};
 use mvflow::{
-    Context, Frame, FrameFormat, PixelLayout, PlaneBuf, Size, StagingFrame, gpu, grey_from_rgb,
+    Context, Frame, FrameFormat, GreyRange, PixelLayout, PlaneBuf, Size, StagingFrame, gpu,
+    grey_from_rgb,
 };
 
 use crate::{recorder, storage_buffer};
 
 /// Bytes after each row. It is odd, so that deep samples lose their alignment.
 const PADDING: usize = 5;
+
+/// Every layout, at several depths, and one with a range.
+pub fn formats() -> Vec<FrameFormat> {
+    use PixelLayout::*;
+
+    let plain = [
+        (Grey, 8),
+        (Yuv420, 8),
+        (Nv12, 8),
+        (P010, 10),
+        (Yuv422, 10),
+        (Yuv444, 12),
+        (Grey, 16),
+        (GreyAlpha, 8),
+        (Rgb, 8),
+        (Bgr, 16),
+        (Rgba, 8),
+        (Bgra, 8),
+    ];
+    let stretched = FrameFormat::new(Grey, 16)
+        .unwrap()
+        .with_range(GreyRange::new(300, 300 + 4 * 255).unwrap());
+    let plain = plain.map(|(layout, bits)| FrameFormat::new(layout, bits));
+    plain
+        .into_iter()
+        .chain([stretched])
+        .map(Result::unwrap)
+        .collect()
+}
 
 /// One frame with padded rows. Its low bits, colour differences, chroma and alpha are noise.
 pub struct Encoded {

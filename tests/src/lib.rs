@@ -7,10 +7,10 @@ mod encoded;
 mod pictures;
 
 pub use devices::{
-    assert_twins, both, buffer, cpu, gpu, load_pyramid, read_buffer, recorder, storage_buffer,
-    submit,
+    assert_twins, both, buffer, cpu, gpu, load_pyramid, play, read_buffer, recorder,
+    storage_buffer, submit,
 };
-pub use encoded::{Encoded, texture};
+pub use encoded::{Encoded, formats, texture};
 pub use pictures::{AWKWARD_SIZES, Padded, board, flat, hard_pairs, noise, scene, waves};
 
 /// Makes the manual's examples doctests. They run in this crate's folder, which has `frames/`.

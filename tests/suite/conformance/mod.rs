@@ -5,6 +5,7 @@
 
 mod analysis;
 mod corners;
+mod flow;
 mod lookahead;
 mod pyramid;
 mod search;
@@ -12,10 +13,8 @@ mod track;
 
 use std::fmt::Debug;
 
-use mvflow::{
-    Context, FrameFormat, GreyRange, IntoFrame, PixelLayout, Result, Size, Stream, gpu, limits,
-};
-use mvflow_tests::{Encoded, both, cpu, recorder, scene, submit};
+use mvflow::{Context, IntoFrame, Result, Size, Stream, gpu, limits};
+use mvflow_tests::{Encoded, both, cpu, formats, recorder, scene, submit};
 
 /// Its width is a multiple of 16 for some formats and not for others, as staged rows then take
 /// different routes.
@@ -58,34 +57,6 @@ fn second_result<'a, T, F: IntoFrame<'a>>(
     results.extend(stream.finish()?);
     assert_eq!(results.len(), 2);
     Ok(results.remove(1))
-}
-
-fn formats() -> Vec<FrameFormat> {
-    use PixelLayout::*;
-
-    let plain = [
-        (Grey, 8),
-        (Yuv420, 8),
-        (Nv12, 8),
-        (P010, 10),
-        (Yuv422, 10),
-        (Yuv444, 12),
-        (Grey, 16),
-        (GreyAlpha, 8),
-        (Rgb, 8),
-        (Bgr, 16),
-        (Rgba, 8),
-        (Bgra, 8),
-    ];
-    let stretched = FrameFormat::new(Grey, 16)
-        .unwrap()
-        .with_range(GreyRange::new(300, 300 + 4 * 255).unwrap());
-    let plain = plain.map(|(layout, bits)| FrameFormat::new(layout, bits));
-    plain
-        .into_iter()
-        .chain([stretched])
-        .map(Result::unwrap)
-        .collect()
 }
 
 /// Each format's two frames.

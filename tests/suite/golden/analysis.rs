@@ -72,7 +72,7 @@ fn results_are_as_listed() {
         let pair = context.analyze(&frames[0], &frames[2], &settings);
         cases.add("pair", &pair.unwrap());
         let stream = context.analysis_stream(SIZE, &settings).unwrap();
-        let results = footage::play(stream, &frames);
+        let results = mvflow_tests::play(stream, &frames);
         let cuts: Vec<_> = results.iter().map(|result| result.cut).collect();
         assert_eq!(cuts, [false, false, false, true, false]);
         cases.add("stream with a cut", &results);

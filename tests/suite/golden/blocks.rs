@@ -82,5 +82,5 @@ pub fn both_ways(
     let mut settings = BlockStreamSettings::new(search);
     (settings.direction, settings.temporal) = (Direction::Both, temporal);
     let stream = context.block_stream(frames[0].size(), &settings).unwrap();
-    footage::play(stream, frames)
+    mvflow_tests::play(stream, frames)
 }

@@ -42,6 +42,6 @@ fn results_are_as_listed() {
             &context.detect_corners(&frames[0], &fine).unwrap(),
         );
         let stream = context.corner_stream(size, &grid).unwrap();
-        cases.add("grid, stream", &footage::play(stream, &frames));
+        cases.add("grid, stream", &mvflow_tests::play(stream, &frames));
     });
 }

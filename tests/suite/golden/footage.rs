@@ -1,7 +1,7 @@
 //! The fixed input. It is made of integers alone, and shares no code with the other tests' pictures,
 //! so it is the same on every platform and in every version. Changing it would void every list.
 
-use mvflow::{MotionVector, PlaneBuf, Point, Size, Stream};
+use mvflow::{MotionVector, PlaneBuf, Point, Size};
 
 /// Places in the texture are in 256ths of a pixel.
 const ONE: i64 = 256;
@@ -71,17 +71,4 @@ pub fn vectors(grid: Size) -> Vec<MotionVector> {
     (0..grid.area() as i64)
         .map(|index| MotionVector::new(component(index, 0), component(index, 1)))
         .collect()
-}
-
-/// Every result of `stream` on `frames`.
-pub fn play<T>(mut stream: Stream<T>, frames: &[PlaneBuf]) -> Vec<T> {
-    let mut results = Vec::new();
-    for frame in frames {
-        results.extend(stream.push(frame).unwrap());
-    }
-    while let Some(result) = stream.receive().unwrap() {
-        results.push(result);
-    }
-    assert_eq!(results.len(), frames.len());
-    results
 }

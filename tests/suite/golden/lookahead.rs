@@ -49,12 +49,8 @@ fn results_are_as_listed() {
         ] {
             let mut settings = LookaheadSettings::new(references);
             settings.scale = scale;
-            let mut stream = context.lookahead_stream(size, &settings).unwrap();
-            let mut results: Vec<_> = (frames.iter())
-                .filter_map(|frame| stream.push(frame).unwrap())
-                .collect();
-            results.extend(stream.finish().unwrap());
-            cases.add(name, &results);
+            let stream = context.lookahead_stream(size, &settings).unwrap();
+            cases.add(name, &mvflow_tests::play(stream, &frames));
         }
     });
 }

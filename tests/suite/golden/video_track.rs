@@ -52,7 +52,7 @@ fn results_are_as_listed() {
             settings.corners.max_corners = 80;
             settings.corners.quality = 1.0 / 1024.0;
             let stream = context.track_stream(size, &settings).unwrap();
-            cases.add(name, &footage::play(stream, &frames));
+            cases.add(name, &mvflow_tests::play(stream, &frames));
 
             settings.top_up = false;
             let mut stream = context.track_stream_from(size, &points, &settings).unwrap();

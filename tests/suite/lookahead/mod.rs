@@ -5,7 +5,7 @@ mod levels;
 mod twins;
 
 use mvflow::{Context, FrameCosts, LookaheadScale, LookaheadSettings, PlaneBuf, Size};
-use mvflow_tests::{assert_twins, scene};
+use mvflow_tests::{assert_twins, play, scene};
 
 const SCALES: [LookaheadScale; 3] = [
     LookaheadScale::Full,
@@ -30,12 +30,10 @@ fn video(size: Size, frames: u32) -> Vec<PlaneBuf> {
 }
 
 fn run(context: &Context, video: &[PlaneBuf], settings: &LookaheadSettings) -> Vec<FrameCosts> {
-    let mut stream = context.lookahead_stream(video[0].size(), settings).unwrap();
-    let mut results: Vec<_> = (video.iter())
-        .filter_map(|frame| stream.push(frame).unwrap())
-        .collect();
-    results.extend(stream.finish().unwrap());
-    results
+    play(
+        context.lookahead_stream(video[0].size(), settings).unwrap(),
+        video,
+    )
 }
 
 /// The one result of both back ends.

@@ -6,6 +6,7 @@ mod corners;
 #[cfg(unix)]
 mod failures;
 mod ffmpeg;
+mod flow;
 mod images;
 mod lookahead;
 mod output;

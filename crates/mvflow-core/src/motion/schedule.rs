@@ -36,11 +36,12 @@ impl Effort {
     fn passes(self) -> [&'static [Pass]; 3] {
         const FAR: Pass = Propagate { stride: 4 };
         const NEAR: Pass = Propagate { stride: 2 };
+        const NEXT: Pass = Propagate { stride: 1 };
         match self {
             Self::Blocks => [
                 &[FAR, FindRepeats, NEAR],
-                &[FAR, FindRepeats],
-                &[FAR, Fit, FindRepeats, NEAR, Fit],
+                &[FAR, Fit, FindRepeats, NEAR],
+                &[FAR, Fit, FindRepeats, NEAR],
             ],
             Self::FastFlow => [
                 &[FAR, FindRepeats, NEAR],
@@ -48,9 +49,9 @@ impl Effort {
                 &[FAR, Fit, FindRepeats, NEAR, Fit],
             ],
             Self::AccurateFlow => [
-                &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR],
                 &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit],
-                &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit],
+                &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit, NEXT, Fit],
+                &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit, NEXT, Fit],
             ],
         }
     }

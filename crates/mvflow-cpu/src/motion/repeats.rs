@@ -48,11 +48,7 @@ impl Repeats {
             .map(|index| Xy::new((index % grid.width) as i32, (index / grid.width) as i32))
             .map(|tile| examine(codes, field, tile))
             .collect();
-        Self {
-            stage,
-            grid,
-            tiles,
-        }
+        Self { stage, grid, tiles }
     }
 
     /// The first repeat among the tile of `pixel` and the three others nearest to it. A tile that

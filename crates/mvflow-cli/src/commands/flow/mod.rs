@@ -134,7 +134,7 @@ impl DenseFlow {
         let flows: Vec<Flow> = match self.direction {
             Direction::Forward => vec![context.flow(&a, &b, &settings)?],
             Direction::Backward => vec![context.flow(&b, &a, &settings)?],
-            Direction::Both => context.flow_both_ways(&a, &b, &settings)?.into(),
+            _ => context.flow_both_ways(&a, &b, &settings)?.into(),
         };
 
         let mut found = format!("The flow of {} pixels", a.size());

@@ -34,6 +34,9 @@ impl Track {
         let given = self.given_points()?.map(|list| list.points);
         let mut video = self.frames.open_video()?;
         let size = video.format().size;
+        if let Some(mask) = &mask {
+            mask.size().check_equals("the mask", size)?;
+        }
         let found = usize::from(settings.top_up || given.is_none()) * settings.corners.max_corners;
         let most = found.max(given.as_ref().map_or(0, Vec::len));
         let work = Workload::of_tracking(size, &track, most).times(video.expected_frames());
