@@ -8,7 +8,7 @@ use mvflow_core::motion::tuning::{self, RINGS};
 
 use crate::Binding::{self, Read, Write};
 use crate::Shader;
-use crate::common::{REALIGN, VECTOR};
+use crate::common::{REALIGN, VECTOR, constants};
 use crate::pyramid::Level;
 use crate::shared::{WgslType, shared_struct};
 
@@ -175,11 +175,6 @@ shared_struct! {
     }
 }
 
-/// Constants of a module, under their own names.
-macro_rules! named {
-    ($module:ident: $($name:ident),*) => { vec![$((stringify!($name), $module::$name)),*] };
-}
-
 /// The census codes of several levels: from a pyramid into a buffer of planes.
 pub fn census() -> Shader {
     Shader {
@@ -200,7 +195,7 @@ pub fn seed() -> Shader {
     let files = [include_str!("../wgsl/motion/seed.wgsl")];
     matching(
         "motion_seed",
-        named![tuning: SEED_LENGTH_COST],
+        constants![tuning: SEED_LENGTH_COST].to_vec(),
         &files,
         None,
     )
@@ -213,7 +208,7 @@ pub fn propagate(window: u32) -> Shader {
         ("TILE_COLUMNS", PROPAGATE_TILE[0]),
         ("TILE_ROWS", PROPAGATE_TILE[1]),
     ];
-    constants.extend(named![tuning:
+    constants.extend(constants![tuning:
         CONFIRMED_WEIGHT, MAX_DISAGREEMENT, MAX_ROUND_TRIP, REPEAT_PULL, SAME_MATCH,
         SETTLED_DISAGREEMENT
     ]);
@@ -223,12 +218,12 @@ pub fn propagate(window: u32) -> Shader {
 
 /// The search for repeats, with a workgroup for each tile.
 pub fn repeats() -> Shader {
-    let constants = named![tuning:
+    let constants = constants![tuning:
         EQUAL_SIXTEENTHS, MIN_CONTRAST, REPEAT_LENGTH_COST, RIDGE_SIXTEENTHS, SAME_MATCH,
         SELECTION_BIAS, TILE_SAMPLES
     ];
     let files = [include_str!("../wgsl/motion/repeats.wgsl")];
-    matching("motion_repeats", constants, &files, None)
+    matching("motion_repeats", constants.to_vec(), &files, None)
 }
 
 /// Matches to a fraction of a pixel, with their trust. It binds the matches last.
@@ -237,7 +232,7 @@ pub fn measure() -> Shader {
         ("MEASURE_COLUMNS", MEASURE_TILE[0]),
         ("MEASURE_ROWS", MEASURE_TILE[1]),
     ];
-    constants.extend(named![tuning:
+    constants.extend(constants![tuning:
         CHANCE_COST, LOST_ROUND_TRIP, REPEAT_DOUBT, SURE_SLOPE, TRUSTED_COST, TRUSTED_SLOPE,
         UNTRUSTED_COST
     ]);
@@ -252,7 +247,7 @@ pub fn fit() -> Shader {
         ("FIT_ROWS", FIT_TILE[1]),
         ("RINGS", RINGS.len() as u32),
     ];
-    constants.extend(named![tuning:
+    constants.extend(constants![tuning:
         FIRST_CANDIDATE_RING, GRADIENT_BITS, GREY_STEP, MAX_GRADIENT_CHANGE, SAME_MODEL,
         VARIANCE_FLOOR, VECTOR_BITS, WEIGHT_BITS
     ]);
@@ -285,7 +280,7 @@ fn matching(
     files: &[&'static str],
     last_binding: Option<Binding>,
 ) -> Shader {
-    constants.extend(named![tuning: GRADIENT_BITS, MARGIN, OUTSIDE_COST, VECTOR_BITS]);
+    constants.extend(constants![tuning: GRADIENT_BITS, MARGIN, OUTSIDE_COST, VECTOR_BITS]);
     Shader {
         name,
         constants,

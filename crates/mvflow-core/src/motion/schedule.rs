@@ -32,25 +32,21 @@ impl Effort {
         }
     }
 
-    /// The passes on the finest level, on the one above it, and on the others.
+    /// The passes on the finest level, on the one above it, and on the others. The second level's
+    /// repeats come last, so that they pull on the finest level, where fine fences are not aliased.
     fn passes(self) -> [&'static [Pass]; 3] {
         const FAR: Pass = Propagate { stride: 4 };
         const NEAR: Pass = Propagate { stride: 2 };
         const NEXT: Pass = Propagate { stride: 1 };
         match self {
-            Self::Blocks => [
+            Self::Blocks | Self::FastFlow => [
                 &[FAR, FindRepeats, NEAR],
+                &[FAR, Fit, NEAR, FindRepeats],
                 &[FAR, Fit, FindRepeats, NEAR],
-                &[FAR, Fit, FindRepeats, NEAR],
-            ],
-            Self::FastFlow => [
-                &[FAR, FindRepeats, NEAR],
-                &[FAR, Fit, FindRepeats, NEAR],
-                &[FAR, Fit, FindRepeats, NEAR, Fit],
             ],
             Self::AccurateFlow => [
                 &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit],
-                &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit, NEXT, Fit],
+                &[FAR, Fit, NEAR, Fit, NEAR, Fit, NEXT, Fit, FindRepeats],
                 &[FAR, Fit, FindRepeats, NEAR, Fit, NEAR, Fit, NEXT, Fit],
             ],
         }

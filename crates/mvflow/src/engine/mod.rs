@@ -3,8 +3,6 @@
 //! [`Engine`] is the one place where the back end is chosen. On a GPU, a blocking call and a stream's
 //! push are both one [`Batch`] with one readback, which lives in a slot until it has been read.
 
-#![allow(dead_code, unused_imports)]
-
 mod arena;
 mod batch;
 mod copy;
