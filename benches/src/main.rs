@@ -109,7 +109,7 @@ fn report<R>(
             eprintln!("{adapter}, {size}");
         }
         if !arguments.json {
-            println!("{name:18}{timing}");
+            println!("{name:20}{timing}");
         }
         report.insert(name.to_owned(), serde_json::to_value(timing)?);
     }

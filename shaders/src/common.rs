@@ -1,16 +1,17 @@
-//! The WGSL files and constants that several kernels use. None of these files reads a binding.
+//! The WGSL files and constants that several kernels use.
 
 use mvflow_core::track::TrackStatus;
 
 /// `mirror`.
 pub(crate) const MIRROR: &str = include_str!("../wgsl/common/mirror.wgsl");
+/// `frame_word`, for a kernel that samples no frame.
+pub(crate) const NO_FRAMES: &str = include_str!("../wgsl/common/no_frames.wgsl");
+/// `frame_word`, for the frames at bindings 1 and 2.
+pub(crate) const TWO_FRAMES: &str = include_str!("../wgsl/common/two_frames.wgsl");
 /// `dot_u8` and `dot_i8`.
 pub(crate) const PACKED_DOT: &str = include_str!("../wgsl/common/packed_dot.wgsl");
 /// `realign` and `realign_rows`.
 pub(crate) const REALIGN: &str = include_str!("../wgsl/common/realign.wgsl");
-/// `sample_bicubic`, and the other functions on a `FramePlane`. It needs [`PACKED_DOT`], [`REALIGN`]
-/// and [`SAMPLE_CONSTANTS`](crate::frame::SAMPLE_CONSTANTS).
-pub(crate) const SAMPLE: &str = include_str!("../wgsl/common/sample.wgsl");
 /// Sets of threads. It needs the constant `SET_COUNT`.
 pub(crate) const THREAD_SET: &str = include_str!("../wgsl/common/thread_set.wgsl");
 /// `pack_vector` and `unpack_vector`.

@@ -1,13 +1,14 @@
 //! How the planes of a whole frame lie in their buffer.
 
-use mvflow_core::frame::{self, FrameLayout, MAX_CHANNELS, PlaneLayout};
+use mvflow_core::field::FIELD_CELL_BITS;
+use mvflow_core::frame::{self, FrameLayout, PlaneLayout};
 
-use crate::WgslType;
-use crate::common::constants;
+use crate::common::{Constant, PACKED_DOT, REALIGN, constants};
 use crate::shared::shared_struct;
+use crate::{Binding, Shader};
 
-/// What `wgsl/common/sample.wgsl` needs, beside [`FramePlane`].
-pub const SAMPLE_CONSTANTS: [(&str, u32); 2] = constants!(frame: POSITION_BITS, TAP_BITS);
+/// Threads across and down a workgroup of the kernels that give a thread to each word or cell.
+pub const TILE: [u32; 2] = [16, 8];
 
 shared_struct! {
     /// The fields of a [`PlaneLayout`].
@@ -31,9 +32,34 @@ shared_struct! {
     }
 }
 
-impl<const N: usize> WgslType for [FramePlane; N] {
-    fn wgsl() -> String {
-        format!("array<FramePlane, {N}>")
+shared_struct! {
+    /// The parameters of every kernel that samples one plane of whole frames.
+    PlaneParams {
+        /// The plane, which lies alike in all the frames.
+        plane: FramePlane,
+        /// Columns and rows of the kernel's cells, if it has any.
+        grid: [u32; 2],
+        /// Columns and rows of a field's cells.
+        field_grid: [u32; 2],
+        /// Steps that each kernel explains.
+        spacing: [u32; 2],
+        /// The plane's place among the frame's.
+        index: u32,
+        /// The samples from black to white.
+        span: u32,
+    }
+}
+
+impl PlaneParams {
+    /// For plane `index`, with no cells of the kernel's own.
+    pub fn new(layout: &FrameLayout, index: usize) -> Self {
+        let fields = layout.size().cells(1 << FIELD_CELL_BITS);
+        Self {
+            plane: (&layout.planes()[index]).into(),
+            field_grid: [fields.width, fields.height],
+            index: index as u32,
+            ..Self::default()
+        }
     }
 }
 
@@ -52,7 +78,29 @@ impl From<&PlaneLayout> for FramePlane {
     }
 }
 
-/// A frame's planes. Those that it lacks are empty.
-pub fn planes(layout: &FrameLayout) -> [FramePlane; MAX_CHANNELS] {
-    std::array::from_fn(|index| (layout.planes().get(index).map(Into::into)).unwrap_or_default())
+/// A shader with [`PlaneParams`] and the functions of `wgsl/common/sample.wgsl`.
+pub(crate) fn sampling(
+    name: &'static str,
+    constants: &[Constant],
+    files: &[&'static str],
+    bindings: &[Binding],
+) -> Shader {
+    let tile = [("COLUMNS", TILE[0]), ("ROWS", TILE[1])];
+    let common = [
+        PACKED_DOT,
+        REALIGN,
+        include_str!("../wgsl/common/sample.wgsl"),
+    ];
+    Shader {
+        name,
+        constants: [
+            &tile,
+            &constants![frame: POSITION_BITS, TAP_BITS],
+            constants,
+        ]
+        .concat(),
+        structs: vec![FramePlane::LAYOUT, PlaneParams::LAYOUT],
+        files: [&common, files].concat(),
+        bindings: bindings.to_vec(),
+    }
 }

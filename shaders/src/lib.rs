@@ -10,8 +10,11 @@ pub mod anchor;
 mod common;
 pub mod corners;
 pub mod count_pass;
+pub mod denoise;
+pub mod field;
 pub mod flow;
 pub mod frame;
+pub mod interpolate;
 pub mod lookahead;
 pub mod motion;
 pub mod pyramid;
@@ -39,7 +42,9 @@ pub fn variants() -> Vec<Shader> {
         lookahead::variants(),
         motion::variants(),
         flow::variants(),
-        vec![warp::warp()],
+        vec![warp::warp(), warp::transform(), field::smooth_field()],
+        interpolate::variants(),
+        denoise::variants(),
         track::variants(),
         corners::variants(),
         video_track::variants(),

@@ -1,49 +1,32 @@
-//! The shader that warps a frame by a flow.
+//! The shaders that resample a frame: along a flow, or under an affine map.
 
 use mvflow_core::warp as shared;
 
 use crate::Binding::{Read, Write};
 use crate::Shader;
-use crate::common::{PACKED_DOT, REALIGN, SAMPLE, constants};
-use crate::frame::{FramePlane, SAMPLE_CONSTANTS};
-use crate::shared::shared_struct;
+use crate::common::{Constant, constants};
+use crate::frame::sampling;
 
-/// Words across a workgroup, and rows down it.
-pub const TILE: [u32; 2] = [16, 8];
-
-shared_struct! {
-    /// The parameters of [`warp`].
-    WarpParams {
-        /// The plane, which lies alike in both frames.
-        plane: FramePlane,
-        /// Vectors from one row of the flow to the next.
-        vector_stride: u32,
-        /// Unused.
-        pad0: u32,
-        /// Unused.
-        pad1: [u32; 2],
-    }
+/// One plane: from a frame and a flow's vectors, into another frame. Its parameters' `spacing` has the
+/// vectors from one row of the flow to the next.
+pub fn warp() -> Shader {
+    resampling(
+        "warp",
+        constants![shared: UNKNOWN_BITS],
+        include_str!("../wgsl/warp/by_flow.wgsl"),
+    )
 }
 
-/// One plane: from a frame and a flow's vectors, into another frame.
-pub fn warp() -> Shader {
-    let [columns, rows] = TILE;
-    let tile = [("COLUMNS", columns), ("ROWS", rows)];
-    Shader {
-        name: "warp",
-        constants: [
-            &tile[..],
-            &SAMPLE_CONSTANTS,
-            &constants![shared: UNKNOWN_BITS],
-        ]
-        .concat(),
-        structs: vec![FramePlane::LAYOUT, WarpParams::LAYOUT],
-        files: vec![
-            PACKED_DOT,
-            REALIGN,
-            SAMPLE,
-            include_str!("../wgsl/warp/warp.wgsl"),
-        ],
-        bindings: vec![Read, Read, Write],
-    }
+/// The same with an affine map for each plane in the place of the vectors.
+pub fn transform() -> Shader {
+    resampling(
+        "transform",
+        constants![shared: MAP_BITS],
+        include_str!("../wgsl/warp/by_map.wgsl"),
+    )
+}
+
+fn resampling(name: &'static str, constants: [Constant; 1], positions: &'static str) -> Shader {
+    let files = [positions, include_str!("../wgsl/warp/warp.wgsl")];
+    sampling(name, &constants, &files, &[Read, Read, Write])
 }

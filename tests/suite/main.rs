@@ -5,6 +5,7 @@ mod conformance;
 mod corners;
 mod engine;
 mod faults;
+mod filters;
 mod flow;
 mod frames;
 mod golden;

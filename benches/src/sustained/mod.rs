@@ -1,6 +1,7 @@
 //! Timing as an application runs: one device for all rows, fresh frames, and seconds of work.
 
 mod clip;
+mod filters;
 mod rows;
 mod stereo;
 
@@ -21,7 +22,7 @@ const CHECKED_STEPS: usize = 3;
 pub type Row = (&'static str, fn(&Sustained) -> Result<Timing>);
 
 pub fn rows() -> Vec<Row> {
-    [rows::ROWS, stereo::ROWS].concat()
+    [rows::ROWS, stereo::ROWS, filters::ROWS].concat()
 }
 
 pub struct Sustained {
@@ -62,18 +63,21 @@ impl Sustained {
         &self,
         open: impl Fn(&Context) -> mvflow::Result<Stream<T>>,
     ) -> Result<Timing> {
-        self.stream_of(open, |index| &self.clip.frames[index])
+        let frame = |index| &self.clip.frames[index];
+        self.stream_of(open, frame, frame)
     }
 
-    /// The same, with `frame` giving the clip's frames from wherever they are kept.
-    pub fn stream_of<'a, T: PartialEq, F: IntoFrame<'a>>(
+    /// The same, with `frame` giving the clip's frames from wherever they are kept, and `on_host` the
+    /// same frames for the twin.
+    pub fn stream_of<'a, T: PartialEq, F: IntoFrame<'a>, H: IntoFrame<'a>>(
         &self,
         open: impl Fn(&Context) -> mvflow::Result<Stream<T>>,
         frame: impl Fn(usize) -> F,
+        on_host: impl Fn(usize) -> H,
     ) -> Result<Timing> {
         let (mut stream, mut twin) = (open(&self.context)?, open(&self.twin)?);
         for index in 0..CHECKED_STEPS {
-            let are_equal = stream.push(frame(index))? == twin.push(&self.clip.frames[index])?;
+            let are_equal = stream.push(frame(index))? == twin.push(on_host(index))?;
             ensure!(are_equal, "the answers differ from the CPU twin's");
         }
         ensure!(

@@ -109,7 +109,11 @@ fn stream_resident(bench: &Sustained) -> Result<Timing> {
         .iter()
         .map(|frame| texture(recorder, frame));
     let textures = textures.collect::<mvflow::Result<Vec<_>>>()?;
-    bench.stream_of(open, |index| &textures[index])
+    bench.stream_of(
+        open,
+        |index| &textures[index],
+        |index| &bench.clip.frames[index],
+    )
 }
 
 fn texture(recorder: &Recorder, frame: &PlaneBuf) -> mvflow::Result<gpu::Frame> {

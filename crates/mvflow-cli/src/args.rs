@@ -9,7 +9,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mvflow::{Backend, Context, ContextOptions, CornerSettings, GreyRange, PlaneBuf, Size};
 
-use crate::input::{self, Stretch, Video};
+use crate::input::{self, Samples, Stretch, Video};
 use crate::report::note;
 use crate::workload::Workload;
 
@@ -87,7 +87,12 @@ pub struct VideoArgs {
 
 impl VideoArgs {
     pub fn open(&self, path: &Path) -> Result<Video> {
-        Video::open(path, self.levels.stretch, self.accept_damage)
+        Video::open(path, Samples::Grey, self.levels.stretch, self.accept_damage)
+    }
+
+    /// For a job that gives frames back.
+    pub fn open_whole(&self, path: &Path) -> Result<Video> {
+        Video::open(path, Samples::All, self.levels.stretch, self.accept_damage)
     }
 }
 

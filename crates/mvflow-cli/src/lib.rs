@@ -8,6 +8,7 @@ mod cleanup;
 mod commands;
 mod draw;
 mod ffmpeg;
+mod filter;
 mod input;
 mod output;
 mod report;

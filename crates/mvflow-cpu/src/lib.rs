@@ -6,7 +6,10 @@
 
 mod anchor;
 pub mod corners;
+pub mod denoise;
+pub mod field;
 pub mod flow;
+pub mod interpolate;
 pub mod lookahead;
 pub mod motion;
 pub mod pyramid;

@@ -29,6 +29,9 @@
 //! | Sub-pixel corners | [`refine_corners`](Context::refine_corners) | | [`gpu::SubpixelPlan`] |
 //! | Cuts and camera motion | [`analyze`](Context::analyze) | [`analysis_stream`](Context::analysis_stream), [`shot_stream`](Context::shot_stream) | [`gpu::AnalysisPlan`] |
 //! | An encoder's costs | [`estimate_costs`](Context::estimate_costs) | [`lookahead_stream`](Context::lookahead_stream) | [`gpu::LookaheadPlan`] |
+//! | Frame interpolation | | [`interpolation_stream`](Context::interpolation_stream) | |
+//! | Denoising | | [`denoise_stream`](Context::denoise_stream) | |
+//! | Stabilising | | [`stabilise_stream`](Context::stabilise_stream) | |
 //! | The costs of your vectors | [`measure_vectors`](Context::measure_vectors) | | [`gpu::MeasurePlan`] |
 //! | Motion compensation | [`compensate`](Context::compensate) | | [`gpu::CompensationPlan`] |
 //! | Gaussian pyramid | [`reduce`](Context::reduce), [`reduce_frame`](Context::reduce_frame) | | [`gpu::Pyramid`] |
@@ -63,15 +66,19 @@
 mod analysis;
 mod context;
 mod corners;
+mod denoise;
 mod device;
 mod engine;
+mod filter;
 mod flow;
 pub mod gpu;
+mod interpolate;
 mod lookahead;
 mod motion;
 mod reduce;
 mod search;
 mod self_test;
+mod stabilise;
 mod track;
 mod video_track;
 mod warp;
@@ -79,9 +86,11 @@ mod warp;
 pub use analysis::{Analysis, AnalysisSettings, CameraMotion, FrameAnalysis};
 pub use context::{Context, ContextOptions, devices};
 pub use corners::{Corner, CornerSettings, SubpixelSettings};
+pub use denoise::{DenoiseSettings, DenoisedFrame};
 pub use device::PassedOver;
 pub use engine::{AnyFrame, IntoFrame, Pyramid, StagingFrame, Stream};
 pub use flow::{Flow, FlowPreset, FlowSettings, FrameFlow};
+pub use interpolate::{InterpolatedFrames, InterpolationSettings};
 pub use lookahead::{
     FrameCosts, IntraMode, LookaheadScale, LookaheadSettings, PairCosts, Prediction, ReferenceCosts,
 };
@@ -97,6 +106,7 @@ pub use search::{
     SearchSettings, SearchWindow, Shape, Subpel, VectorCost,
 };
 pub use self_test::{SelfTest, self_test};
+pub use stabilise::{StabiliseSettings, StabilisedFrame};
 pub use track::{Track, TrackMethod, TrackSettings, TrackStatus};
 pub use video_track::{
     AnchorMatch, FrameTracks, PointChanges, Predictions, TrackInput, TrackStreamSettings,

@@ -6,6 +6,8 @@
 // A shader that uses this defines `frame_word(frame: u32, index: u32) -> u32`, which reads the binding
 // that it calls `frame`. One word past the last plane may be read.
 
+@group(0) @binding(0) var<uniform> params: PlaneParams;
+
 fn samples_per_word(plane: FramePlane) -> u32 {
     return 4u >> plane.is_deep;
 }

@@ -8,6 +8,7 @@ mod analysis;
 mod blocks;
 mod corners;
 mod digest;
+mod filters;
 mod flow;
 mod footage;
 mod lookahead;

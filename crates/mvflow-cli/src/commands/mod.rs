@@ -4,11 +4,14 @@ mod analyze;
 mod blocks;
 mod corners;
 mod demo;
+mod denoise;
 mod devices;
 mod flow;
+mod interpolate;
 mod lookahead;
 mod pyramid;
 mod selftest;
+mod stabilise;
 mod track;
 
 use anyhow::Result;
@@ -23,6 +26,7 @@ Examples:
   mvflow blocks a.png b.png --out arrows.png    Block vectors, as a picture
   mvflow track clip.mp4 --out tracks.csv        Follow corners through a video
   mvflow analyze clip.mp4 --out shake.svg       Plot cuts and camera motion
+  mvflow stabilise clip.mp4 --out steady.mp4    Remove shake
 
 Each command's --help has more.";
 
@@ -60,6 +64,13 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Estimate what each frame of a video costs to encode
     Lookahead(lookahead::Lookahead),
+    /// Raise a video's frame rate, or slow its motion
+    Interpolate(interpolate::Interpolate),
+    /// Remove a video's noise
+    Denoise(denoise::Denoise),
+    /// Remove a video's shake
+    #[command(visible_alias = "stabilize")]
+    Stabilise(stabilise::Stabilise),
     /// Check a device against the CPU, and print a report fit for a bug ticket
     Selftest(selftest::Selftest),
     /// Print a script that completes mvflow's commands in a shell
@@ -82,6 +93,9 @@ impl Cli {
             Command::Corners(corners) => corners.run(),
             Command::Analyze(analyze) => analyze.run(),
             Command::Lookahead(lookahead) => lookahead.run(),
+            Command::Interpolate(interpolate) => interpolate.run(),
+            Command::Denoise(denoise) => denoise.run(),
+            Command::Stabilise(stabilise) => stabilise.run(),
             Command::Selftest(selftest) => selftest.run(),
             Command::Completions { shell } => {
                 // Into memory first, since the generator panics on a closed pipe.

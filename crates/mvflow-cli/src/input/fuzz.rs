@@ -9,6 +9,7 @@ use super::image::jpeg_is_whole;
 use super::lines::Lines;
 use super::points;
 use super::predictors::PredictorFile;
+use super::video::Samples;
 use super::video::ffmpeg::events::Interpreter;
 use super::video::ffmpeg::probe::Probe;
 use super::video::y4m::Y4mStream;
@@ -156,7 +157,7 @@ fn damaged_y4m_is_read_to_its_last_byte_or_refused() {
         fuzz(valid.as_bytes(), |bytes| {
             let mut rest = &bytes[..];
             let read = Y4mStream::new(&mut rest).and_then(|mut stream| {
-                while stream.next_luma()?.is_some() {}
+                while stream.next_picture(Samples::Grey)?.is_some() {}
                 Ok(())
             });
             read.inspect(|()| assert_eq!(rest, [])).is_ok()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mvflow::{FrameFormat, GreyRange, PlaneBuf};
+use mvflow::{Frame, FrameFormat, GreyRange, PlaneBuf};
 
 use super::image::read_picture;
 use super::picture::Picture;
@@ -98,6 +98,14 @@ impl GreyConverter {
     pub fn convert(&self, picture: Picture) -> Result<PlaneBuf> {
         let range = self.range(picture.bits());
         picture.into_grey(range).context(LEVELS_DO_NOT_FIT)
+    }
+
+    /// All of `picture`, with the stretch for the library to convert by.
+    pub fn stretched<'a>(&self, picture: &'a Picture) -> Result<Frame<'a>> {
+        match self.range(picture.bits()) {
+            Some(range) => picture.frame().with_range(range).context(LEVELS_DO_NOT_FIT),
+            None => Ok(picture.frame()),
+        }
     }
 
     /// `format` with the stretch, for the library to convert by, once that can no longer change.

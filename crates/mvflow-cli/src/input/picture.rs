@@ -6,7 +6,7 @@ use mvflow::{Frame, FrameFormat, GreyRange, PixelLayout, PlaneBuf, Size};
 
 use crate::video_format::VideoFormat;
 
-/// One plane of grey or packed RGB, at the depth that it was stored with.
+/// Grey, packed RGB or the planes of YUV, at the depth that it was stored with.
 pub struct Picture {
     bytes: Vec<u8>,
     size: Size,
@@ -33,10 +33,12 @@ impl Picture {
         Self::new(image.into_bytes(), size, format)
     }
 
-    /// Takes the luma of a Y4M frame.
-    pub fn from_luma(mut bytes: Vec<u8>, video: &VideoFormat) -> Result<Self> {
-        to_native_order(&mut bytes, video);
-        Self::new(bytes, video.size, video.luma_format()?)
+    /// Takes planes as Y4M stores them.
+    pub fn from_planes(mut bytes: Vec<u8>, size: Size, format: FrameFormat) -> Result<Self> {
+        if cfg!(target_endian = "big") && format.bits() > 8 {
+            bytes.chunks_mut(2).for_each(<[u8]>::reverse);
+        }
+        Self::new(bytes, size, format)
     }
 
     /// Takes a Y4M frame whose planes are green, blue and red.
@@ -47,13 +49,12 @@ impl Picture {
             let pixels = red.iter().zip(green).zip(blue);
             pixels.map(|((&r, &g), &b)| [r, g, b]).collect()
         }
-        let mut bytes = match video.bits {
+        let bytes = match video.bits {
             8 => interleave(planes).into_flattened(),
             _ => (interleave(planes.as_chunks::<2>().0).into_flattened()).into_flattened(),
         };
-        to_native_order(&mut bytes, video);
         let format = FrameFormat::new(PixelLayout::Rgb, video.bits.into())?;
-        Self::new(bytes, video.size, format)
+        Self::from_planes(bytes, video.size, format)
     }
 
     pub fn size(&self) -> Size {
@@ -68,13 +69,17 @@ impl Picture {
         Frame::new(&self.bytes, self.size, self.format).expect("`new` has checked it")
     }
 
-    /// At least `rows` of its rows, evenly spaced, or all of them.
+    /// At least `rows` of the rows that its grey is made from, evenly spaced, or all of them.
     pub fn sample(&self, rows: u32) -> Frame<'_> {
         let step = (self.size.height / rows).max(1);
         let size = Size::new(self.size.width, self.size.height.div_ceil(step));
-        let row_bytes = self.format.frame_bytes(Size::new(size.width, 1));
+        let format = match self.format.plane_shapes(size).len() {
+            1 => self.format,
+            _ => FrameFormat::new(PixelLayout::Grey, self.bits()).expect("the depth is valid"),
+        };
+        let row_bytes = format.row_bytes(size.width);
         let plane = (&self.bytes[..], row_bytes * step as usize);
-        Frame::with_strides(&[plane], size, self.format).expect("the rows lie within the picture")
+        Frame::with_strides(&[plane], size, format).expect("the rows lie within the picture")
     }
 
     /// Stretches `range` over the greys. Without one, deep samples shift right.
@@ -86,12 +91,5 @@ impl Picture {
             }
             None => self.frame().to_grey(),
         })
-    }
-}
-
-/// Y4M has the low byte of a deep sample first.
-fn to_native_order(bytes: &mut [u8], video: &VideoFormat) {
-    if cfg!(target_endian = "big") && video.bits > 8 {
-        bytes.chunks_mut(2).for_each(<[u8]>::reverse);
     }
 }

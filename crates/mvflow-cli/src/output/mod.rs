@@ -37,6 +37,7 @@ pub use rows::{
 };
 pub use staged::StagedFile;
 pub use stdout::{is_closed_pipe, print};
+pub use video::{EncodingArgs, VideoWriter};
 
 /// What an output file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

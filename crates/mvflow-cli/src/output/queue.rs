@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result, anyhow};
+use mvflow::FrameBuf;
 
 use crate::startup;
 
@@ -12,8 +13,11 @@ use crate::startup;
 /// threads busy on very large frames.
 const MEMORY_BUDGET: usize = 1 << 28;
 
+/// Bytes, and any frame that follows them.
+type Piece = (Vec<u8>, Option<FrameBuf>);
+
 /// A piece that may not be ready yet.
-type Promise = Receiver<Result<Vec<u8>>>;
+type Promise = Receiver<Result<Piece>>;
 
 /// Pieces on their way to a file or pipe. Dropping it waits until they are written.
 pub struct WriteQueue {
@@ -34,7 +38,9 @@ impl WriteQueue {
         let (pieces, promises) = mpsc::sync_channel::<Promise>(depth);
         let writer = startup::spawn("writer", move || {
             for promise in promises {
-                out.write_all(&promise.recv()??)?;
+                let (bytes, frame) = promise.recv()??;
+                out.write_all(&bytes)?;
+                out.write_all(frame.as_ref().map_or(&[], FrameBuf::bytes))?;
                 // So that a live reader never waits for a buffer.
                 out.flush()?;
             }
@@ -49,13 +55,26 @@ impl WriteQueue {
 
     /// Has `make` make the next piece. Waits if the queue is full, and fails if an earlier piece did.
     pub fn push(&mut self, make: impl FnOnce() -> Result<Vec<u8>> + Send + 'static) -> Result<()> {
+        let ready = self.reserve()?;
+        rayon::spawn_fifo(move || drop(ready.send(make().map(|bytes| (bytes, None)))));
+        Ok(())
+    }
+
+    /// The same for a frame and its header, which are ready.
+    pub fn push_frame(&mut self, header: Vec<u8>, frame: FrameBuf) -> Result<()> {
+        // If the writer has failed meanwhile, the next call says so.
+        self.reserve()?.send(Ok((header, Some(frame)))).ok();
+        Ok(())
+    }
+
+    /// Takes the next place in the queue.
+    fn reserve(&mut self) -> Result<SyncSender<Result<Piece>>> {
         let (ready, promise) = mpsc::sync_channel(1);
         if (self.pieces.as_ref()).is_none_or(|pieces| pieces.send(promise).is_err()) {
             self.finish()?;
             return Err(anyhow!("it is closed").context(self.failure.clone()));
         }
-        rayon::spawn_fifo(move || drop(ready.send(make())));
-        Ok(())
+        Ok(ready)
     }
 
     /// Waits until every piece is written, and closes the output.

@@ -5,7 +5,8 @@ mod y4m_header;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mvflow::{FrameFormat, PixelLayout, Size};
+use anyhow::{Result, bail};
+use mvflow::{ChromaSiting, FrameFormat, PixelLayout, Size};
 
 pub use y4m_header::Y4M_MAGIC;
 
@@ -24,6 +25,30 @@ impl Ratio {
             numerator,
             denominator: 1,
         }
+    }
+
+    /// In its lowest terms, if those are above zero and fit ffmpeg's signed 32 bits.
+    pub fn reduced(numerator: u64, denominator: u64) -> Option<Self> {
+        let (mut divisor, mut rest) = (numerator, denominator);
+        while rest > 0 {
+            (divisor, rest) = (rest, divisor % rest);
+        }
+        let term = |value: u64| {
+            let term = i32::try_from(value.checked_div(divisor)?).ok()?;
+            (term > 0).then_some(term.cast_unsigned())
+        };
+        Some(Self {
+            numerator: term(numerator)?,
+            denominator: term(denominator)?,
+        })
+    }
+
+    /// The product, if it can be [reduced](Self::reduced).
+    pub fn times(self, other: Self) -> Option<Self> {
+        Self::reduced(
+            u64::from(self.numerator) * u64::from(other.numerator),
+            u64::from(self.denominator) * u64::from(other.denominator),
+        )
     }
 
     /// Reads `N:D` or `N/D`. A zero in it means "unknown", and gives `Some(None)`.
@@ -49,8 +74,13 @@ impl Ratio {
 
     /// This many seconds, `count` times over.
     pub fn seconds_times(self, count: u64) -> Duration {
+        self.scale(Duration::from_secs(count))
+    }
+
+    /// This many times `duration`.
+    pub fn scale(self, duration: Duration) -> Duration {
         let denominator = u128::from(self.denominator);
-        let total = u128::from(count) * u128::from(self.numerator) * 1_000_000_000;
+        let total = duration.as_nanos() * u128::from(self.numerator);
         let nanoseconds = (total + denominator / 2) / denominator;
         Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX))
     }
@@ -70,14 +100,6 @@ pub enum Planes {
     Yuv422,
     Yuv444,
     Yuva444,
-}
-
-/// Where a chroma sample lies among the luma samples that it covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ChromaSiting {
-    Centre,
-    Left,
-    TopLeft,
 }
 
 /// Which field of an interlaced frame is shown first.
@@ -104,6 +126,8 @@ pub struct Audio {
     pub tracks: Vec<AudioTrack>,
     /// The timestamp in `file` that frames' times count from.
     pub origin: Duration,
+    /// How many times longer it is to last, at the same pitch.
+    pub slowdown: Ratio,
 }
 
 #[derive(Clone, Debug)]
@@ -130,6 +154,8 @@ pub struct VideoFormat {
     pub interlacing: Option<FirstField>,
     pub colour: ColourTags,
     pub audio: Option<Audio>,
+    /// Whether its Y4M header spells out that frames are progressive and pixels square.
+    pub states_defaults: bool,
 }
 
 impl VideoFormat {
@@ -148,6 +174,7 @@ impl VideoFormat {
             interlacing: None,
             colour: ColourTags::default(),
             audio: None,
+            states_defaults: false,
         }
     }
 
@@ -161,8 +188,35 @@ impl VideoFormat {
         FrameFormat::new(PixelLayout::Grey, self.bits.into())
     }
 
-    pub fn luma_bytes(&self) -> usize {
-        self.size.area() * self.sample_bytes()
+    /// All the planes, as the library describes them.
+    pub fn frame_format(&self) -> Result<FrameFormat> {
+        let layout = match self.planes {
+            Planes::Mono => PixelLayout::Grey,
+            Planes::Yuv420 => PixelLayout::Yuv420,
+            Planes::Yuv422 => PixelLayout::Yuv422,
+            Planes::Yuv444 => PixelLayout::Yuv444,
+            Planes::Yuv411 | Planes::Yuva444 => bail!(
+                "this job takes Y4M in grey, 4:2:0, 4:2:2 or 4:4:4, without alpha; \
+                 ffmpeg's -pix_fmt yuv444p converts it"
+            ),
+        };
+        Ok(FrameFormat::new(layout, self.bits.into())?)
+    }
+
+    /// ffmpeg's name for frames with these planes and `bits`.
+    pub fn pixel_format(&self, bits: u8) -> String {
+        let planes = match self.planes {
+            Planes::Mono => "gray",
+            Planes::Yuv411 => "yuv411p",
+            Planes::Yuv420 => "yuv420p",
+            Planes::Yuv422 => "yuv422p",
+            Planes::Yuv444 => "yuv444p",
+            Planes::Yuva444 => "yuva444p",
+        };
+        match bits {
+            8 => planes.to_owned(),
+            _ => format!("{planes}{bits}le"),
+        }
     }
 
     pub fn frame_bytes(&self) -> usize {
@@ -176,10 +230,6 @@ impl VideoFormat {
         };
         let Size { width, height } = self.size;
         let plane = Size::new(width.div_ceil(across), height.div_ceil(down));
-        self.luma_bytes() + count * plane.area() * self.sample_bytes()
-    }
-
-    fn sample_bytes(&self) -> usize {
-        self.bits.div_ceil(8).into()
+        (self.size.area() + count * plane.area()) * usize::from(self.bits.div_ceil(8))
     }
 }

@@ -4,9 +4,9 @@
 //! cannot skip a frame's chroma.
 
 use anyhow::{Context, Result};
-use mvflow::Size;
+use mvflow::{ChromaSiting, Size};
 
-use super::{ChromaSiting, FirstField, Planes, Ratio, VideoFormat};
+use super::{FirstField, Planes, Ratio, VideoFormat};
 
 /// The first bytes of every Y4M stream.
 pub const Y4M_MAGIC: &str = "YUV4MPEG2 ";
@@ -68,15 +68,17 @@ impl VideoFormat {
         Ok(format)
     }
 
-    /// With its line end. Tags that would state what readers assume are left out.
+    /// With its line end.
     pub fn to_y4m_header(&self) -> String {
         let Size { width, height } = self.size;
         let rate = self.frame_rate.spelled(':');
         let mut header = format!("{Y4M_MAGIC}W{width} H{height} F{rate}");
         if let Some(field) = self.interlacing {
             header += &format!(" I{}", name_of(&FIELDS, field));
+        } else if self.states_defaults {
+            header += " Ip";
         }
-        if self.pixel_aspect != Ratio::ONE {
+        if self.pixel_aspect != Ratio::ONE || self.states_defaults {
             header += &format!(" A{}", self.pixel_aspect.spelled(':'));
         }
         let siting = self.colour.siting.unwrap_or(ChromaSiting::Centre);

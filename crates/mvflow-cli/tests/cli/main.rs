@@ -6,6 +6,7 @@ mod corners;
 #[cfg(unix)]
 mod failures;
 mod ffmpeg;
+mod filters;
 mod flow;
 mod images;
 mod lookahead;

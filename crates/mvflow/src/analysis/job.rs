@@ -9,20 +9,20 @@ use super::AnalysisPlan;
 use crate::device::Recorder;
 use crate::engine::{Batch, CpuFrame, Download, GpuFrame, Job, Needs, Readback, Stage, Window};
 
-pub(super) struct AnalysisJob {
+pub(crate) struct AnalysisJob {
     settings: AnalysisSettings,
     grid: SampleGrid,
 }
 
 impl AnalysisJob {
-    pub(super) fn new(size: Size, settings: &AnalysisSettings) -> Result<Self> {
+    pub(crate) fn new(size: Size, settings: &AnalysisSettings) -> Result<Self> {
         Ok(Self {
             settings: *settings,
             grid: SampleGrid::new(size, settings)?,
         })
     }
 
-    pub(super) fn grid(&self) -> SampleGrid {
+    pub(crate) fn grid(&self) -> SampleGrid {
         self.grid.clone()
     }
 }

@@ -11,7 +11,8 @@ pub use plan::AnalysisPlan;
 
 use crate::context::Context;
 use crate::engine::{IntoFrame, Source, Stream};
-use job::{AnalysisJob, PairStage};
+pub(crate) use job::AnalysisJob;
+use job::PairStage;
 
 impl Context {
     /// Whether `second` starts a new shot, and if not, how the camera moved since `first`.

@@ -27,7 +27,7 @@ pub(crate) use counter::PassCounter;
 pub(crate) use errors::{catch_errors, lost};
 pub(crate) use frame::check_storage;
 pub(crate) use kernel::{Kernel, KernelLog};
-pub(crate) use planes::Planes;
+pub(crate) use planes::{Planes, tile_groups};
 pub(crate) use pyramid::level_layout;
 
 /// Our locks guard caches, which a panic elsewhere leaves whole.

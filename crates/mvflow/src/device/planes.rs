@@ -2,9 +2,15 @@
 
 use mvflow_core::Result;
 use mvflow_core::frame::{FrameLayout, MAX_CHANNELS};
+use mvflow_shaders::frame::TILE;
 
 use super::Recorder;
 use super::load::Loader;
+
+/// The workgroups of a kernel that gives a thread to each of so many words or cells.
+pub(crate) fn tile_groups(columns: u32, rows: u32) -> [u32; 2] {
+    [columns.div_ceil(TILE[0]), rows.div_ceil(TILE[1])]
+}
 
 /// Room for a whole frame, as its [`FrameLayout`] has it, and a word more that sampling may read.
 #[derive(Debug)]

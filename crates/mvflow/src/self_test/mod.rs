@@ -3,6 +3,7 @@
 mod analysis;
 mod checks;
 mod corners;
+mod filters;
 mod flow;
 mod frames;
 mod lookahead;
@@ -30,6 +31,7 @@ const JOBS: &[fn(&mut Checks) -> Result<()>] = &[
     corners::check,
     track::check_video,
     analysis::check,
+    filters::check,
 ];
 
 /// What [`self_test`] found. Its `Display` is fit for a bug report.

@@ -52,7 +52,7 @@ impl Job for WarpJob {
             "flow",
             (size_of::<[f32; 2]>() * self.0.size().area()) as u64,
         )?;
-        Ok((Warp::new(recorder, self.0, width)?, vectors))
+        Ok((Warp::by_flow(recorder, self.0, width)?, vectors))
     }
 
     fn reductions(&self, _: &Self::Plan) -> u32 {

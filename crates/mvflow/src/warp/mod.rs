@@ -6,6 +6,7 @@ mod plan;
 use mvflow_core::frame::FrameBuf;
 use mvflow_core::{Result, check_length};
 
+pub(crate) use plan::Warp;
 pub use plan::WarpPlan;
 
 use crate::context::Context;

@@ -2,9 +2,11 @@
 
 use mvflow_core::frame::{ChromaSiting, FrameFormat, FrameLayout};
 use mvflow_core::{Error, Result, Size, check_range};
-use mvflow_shaders::warp::{self as shaders, TILE, WarpParams};
+use mvflow_shaders::Shader;
+use mvflow_shaders::frame::PlaneParams;
+use mvflow_shaders::warp as shaders;
 
-use crate::device::{Commands, Frame, Kernel, Planes, Recorder, check_storage};
+use crate::device::{Commands, Frame, Kernel, Planes, Recorder, check_storage, tile_groups};
 use crate::engine::GpuPlanes;
 
 const VECTOR_BYTES: u32 = size_of::<[f32; 2]>() as u32;
@@ -39,7 +41,7 @@ impl WarpPlan {
         }
         let layout = FrameLayout::new(size, format, ChromaSiting::default());
         Ok(Self {
-            warp: Warp::new(recorder, layout, vector_stride / VECTOR_BYTES)?,
+            warp: Warp::by_flow(recorder, layout, vector_stride / VECTOR_BYTES)?,
             source: Planes::new(recorder, layout)?,
             vector_bytes: u64::from(vector_stride) * u64::from(size.height - 1)
                 + u64::from(row_bytes),
@@ -86,29 +88,41 @@ impl WarpPlan {
     }
 }
 
-/// The kernels and the result, which the blocking call shares.
+/// The kernels and the result, which the blocking call and the stabiliser share.
 #[derive(Debug)]
-pub(super) struct Warp {
+pub(crate) struct Warp {
     /// One for each plane.
     kernels: Vec<Kernel>,
-    pub(super) result: GpuPlanes,
+    pub(crate) result: GpuPlanes,
 }
 
 impl Warp {
     /// `vector_stride` counts vectors.
-    pub(super) fn new(
+    pub(super) fn by_flow(
         recorder: &Recorder,
         layout: FrameLayout,
         vector_stride: u32,
     ) -> Result<Self> {
+        Self::new(recorder, layout, &shaders::warp(), vector_stride)
+    }
+
+    pub(crate) fn by_maps(recorder: &Recorder, layout: FrameLayout) -> Result<Self> {
+        Self::new(recorder, layout, &shaders::transform(), 0)
+    }
+
+    fn new(
+        recorder: &Recorder,
+        layout: FrameLayout,
+        shader: &Shader,
+        vector_stride: u32,
+    ) -> Result<Self> {
         let result = GpuPlanes::new(recorder, layout)?;
-        let kernels = layout.planes().iter().map(|plane| {
-            let params = WarpParams {
-                plane: plane.into(),
-                vector_stride,
-                ..WarpParams::default()
+        let kernels = (0..layout.planes().len()).map(|index| {
+            let params = PlaneParams {
+                spacing: [1, vector_stride],
+                ..PlaneParams::new(&layout, index)
             };
-            recorder.kernel(shaders::warp(), &params)
+            recorder.kernel(shader.clone(), &params)
         });
         Ok(Self {
             kernels: kernels.collect::<Result<_>>()?,
@@ -116,22 +130,19 @@ impl Warp {
         })
     }
 
-    pub(super) fn encode(
+    /// `places` holds the vectors, or the maps.
+    pub(crate) fn encode(
         &self,
         commands: &mut Commands<'_>,
         source: &Planes,
-        vectors: &wgpu::Buffer,
+        places: &wgpu::Buffer,
     ) -> Result<()> {
-        let [columns, rows] = TILE;
         for (kernel, plane) in self.kernels.iter().zip(self.result.layout().planes()) {
-            let groups = [
-                plane.stride.div_ceil(columns),
-                plane.size.height.div_ceil(rows),
-            ];
+            let buffers = [source.buffer(), places, self.result.buffer()];
             commands.dispatch(
                 kernel,
-                &[source.buffer(), vectors, self.result.buffer()],
-                groups,
+                &buffers,
+                tile_groups(plane.stride, plane.size.height),
             )?;
         }
         Ok(())

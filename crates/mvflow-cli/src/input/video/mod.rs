@@ -13,9 +13,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use mvflow::{IntoFrame, PlaneBuf, StagingFrame, Stream};
+use mvflow::{FrameFormat, IntoFrame, PlaneBuf, StagingFrame, Stream};
 
 use super::grey::{GreyConverter, Stretch};
+use super::picture::Picture;
 use crate::ffmpeg::Failure;
 use crate::report::{self, note};
 use crate::video_format::VideoFormat;
@@ -27,9 +28,29 @@ use source::{Decoded, Frames, Source};
 /// gives the result of the pair.
 const OPENING_FRAMES: usize = 2;
 
-/// A video being read as 8-bit grey frames, with a progress bar.
+/// How much of each frame a job reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Samples {
+    /// The grey that motion is found on.
+    Grey,
+    /// Every plane, as the video's format describes them.
+    All,
+}
+
+impl Samples {
+    /// The planes that are read of a frame of `video`.
+    fn of(self, video: &VideoFormat) -> Result<FrameFormat> {
+        match self {
+            Self::Grey => Ok(video.luma_format()?),
+            Self::All => video.frame_format(),
+        }
+    }
+}
+
+/// A video being read, with a progress bar.
 pub struct Video {
     name: String,
+    samples: Samples,
     source: Source,
     converter: GreyConverter,
     /// What was read ahead of the first frame.
@@ -54,6 +75,9 @@ pub trait Consumer<T> {
         false
     }
 
+    /// Learns the time of the frame that is pushed next.
+    fn expect_frame(&mut self, _time: Duration) {}
+
     /// Pushes one frame. A job that has more to give with it does so here.
     fn push<'a>(&mut self, stream: &mut Stream<T>, frame: impl IntoFrame<'a>) -> Result<Option<T>> {
         Ok(stream.push(frame)?)
@@ -66,15 +90,22 @@ pub trait Consumer<T> {
 impl Video {
     /// Opens Y4M (on standard input for `-`), a numbered sequence, a TIFF stack, or anything that
     /// ffmpeg decodes. With `accept_damage`, a damaged video is a warning rather than an error.
-    pub fn open(path: &Path, stretch: Option<Stretch>, accept_damage: bool) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        samples: Samples,
+        stretch: Option<Stretch>,
+        accept_damage: bool,
+    ) -> Result<Self> {
         let name = match path.to_str() {
             Some("-") => "the video on standard input".to_owned(),
             _ => format!("the video {}", path.display()),
         };
-        let source = Source::open(path, accept_damage);
+        let source = Source::open(path, samples, accept_damage)
+            .and_then(|source| samples.of(&source.format).map(|_| source));
         Ok(Self {
             source: source.with_context(|| format!("cannot read {name}"))?,
             name,
+            samples,
             converter: GreyConverter::new(stretch),
             opening: VecDeque::new(),
             accept_damage,
@@ -96,20 +127,26 @@ impl Video {
         self.frames_read
     }
 
-    /// The next frame and its time, or `None` at the end. Not to be called again after the end or
+    /// The next frame's grey and its time, or `None` at the end. Not to be called again after the end or
     /// an error.
     pub fn next_frame(&mut self) -> Result<Option<(PlaneBuf, Duration)>> {
+        let Some((picture, time)) = self.next_picture()? else {
+            return Ok(None);
+        };
+        Ok(Some((self.converter.convert(picture)?, time)))
+    }
+
+    fn next_picture(&mut self) -> Result<Option<(Picture, Duration)>> {
         if self.frames_read == 0 && self.converter.is_automatic() {
             self.measure_opening();
         }
         let was_measured = !self.opening.is_empty();
-        match (self.opening.pop_front()).unwrap_or_else(|| self.source.frames.next()) {
+        match (self.opening.pop_front()).unwrap_or_else(|| self.source.frames.next(self.samples)) {
             Ok(Some(Decoded { picture, time })) => {
                 if !was_measured {
                     self.converter.follow(&picture)?;
                 }
-                let grey = self.converter.convert(picture)?;
-                Ok(Some((grey, self.count_frame(time))))
+                Ok(Some((picture, self.count_frame(time))))
             }
             end => self.end(end.map(drop)).map(|()| None),
         }
@@ -140,13 +177,24 @@ impl Video {
             let (result, frame) = match &mut prefetch {
                 Some(prefetch) => match self.next_staged(prefetch) {
                     Ok(Some((staged, time))) => {
+                        consumer.expect_frame(time);
                         let result = consumer.push(&mut stream, staged)?;
+                        (result, SourceFrame { time, grey: None })
+                    }
+                    end => break end.map(drop),
+                },
+                None if self.samples == Samples::All => match self.next_picture() {
+                    Ok(Some((picture, time))) => {
+                        consumer.expect_frame(time);
+                        let frame = self.converter.stretched(&picture)?;
+                        let result = consumer.push(&mut stream, frame)?;
                         (result, SourceFrame { time, grey: None })
                     }
                     end => break end.map(drop),
                 },
                 None => match self.next_frame() {
                     Ok(Some((grey, time))) => {
+                        consumer.expect_frame(time);
                         let result = consumer.push(&mut stream, &grey)?;
                         let grey = needs_pixels.then_some(grey);
                         (result, SourceFrame { time, grey })
@@ -171,7 +219,7 @@ impl Video {
         if !matches!(self.source.frames, Frames::Stored(_)) || cfg!(target_endian = "big") {
             return Ok(None);
         }
-        let format = self.converter.settled(self.format().luma_format()?)?;
+        let format = self.converter.settled(self.samples.of(self.format())?)?;
         Ok(format.map(|format| Prefetch::new(context, format)))
     }
 
@@ -189,7 +237,8 @@ impl Video {
         while self.opening.len() < OPENING_FRAMES
             && matches!(self.opening.back(), None | Some(Ok(Some(_))))
         {
-            self.opening.push_back(self.source.frames.next());
+            self.opening
+                .push_back(self.source.frames.next(self.samples));
         }
         let frames = self.opening.iter().flatten().flatten();
         self.converter.begin(frames.map(|frame| &frame.picture));

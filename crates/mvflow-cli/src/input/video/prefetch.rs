@@ -25,7 +25,7 @@ pub struct Prefetch {
 }
 
 impl Prefetch {
-    /// `format` is that of the file's luma, with any stretch.
+    /// `format` is that of the planes to be read, with any stretch.
     pub fn new(context: &Context, format: FrameFormat) -> Self {
         Self {
             context: context.clone(),
@@ -37,7 +37,8 @@ impl Prefetch {
 
     /// Starts as many reads as there is room for. An error is the device's, not the file's.
     pub fn top_up(&mut self, file: &mut Y4mFile) -> mvflow::Result<()> {
-        let depth = (MAX_BYTES / file.format.luma_bytes()).clamp(2, MAX_FRAMES);
+        let frame_bytes = self.format.frame_bytes(file.format.size);
+        let depth = (MAX_BYTES / frame_bytes).clamp(2, MAX_FRAMES);
         while self.end.is_none() && self.reads.len() < depth {
             match file.next_frame() {
                 Ok(Some(stored)) => {
@@ -45,7 +46,7 @@ impl Prefetch {
                     let (done, read) = mpsc::sync_channel(1);
                     self.reads.push_back(read);
                     rayon::spawn_fifo(move || {
-                        let outcome = stored.read_into(frame.planes_mut()[0]);
+                        let outcome = stored.read_into(frame.planes_mut());
                         done.send(outcome.map(|()| frame)).ok();
                     });
                 }

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::ffmpeg;
 use super::source::{Decoded, Source, check_size};
+use super::{Samples, ffmpeg};
 use crate::input::image::{is_image_name, read_picture};
 use crate::input::picture::Picture;
 use crate::report::note;
@@ -114,7 +114,7 @@ impl Sequence {
         path
     }
 
-    pub(super) fn open(self, skip_gaps: bool) -> Result<Source> {
+    pub(super) fn open(self, samples: Samples, skip_gaps: bool) -> Result<Source> {
         let first = self.path_of(self.numbers[0]);
         let is_ours = is_image_name(&first);
         match self.describe_gaps() {
@@ -124,13 +124,14 @@ impl Sequence {
             None => {}
         }
         if !is_ours {
-            return ffmpeg::open(ffmpeg::Input {
+            let input = ffmpeg::Input {
                 path: self.ffmpeg_pattern(),
                 first_number: Some(self.numbers[0]),
-            });
+            };
+            return ffmpeg::open(input, samples);
         }
         let first = read_picture(&first)?;
-        let format = VideoFormat::untagged(first.size());
+        let (format, kind) = (VideoFormat::untagged(first.size()), first.frame().format());
         let expected_frames = Some(self.numbers.len() as u64);
         let mut reader = Reader {
             sequence: self,
@@ -138,7 +139,9 @@ impl Sequence {
             decoded: VecDeque::from([Ok(first)]),
             index: 0,
         };
-        Source::threaded(format, expected_frames, move || reader.next_frame())
+        Source::of_pictures(format, kind, samples, expected_frames, move || {
+            reader.next_frame()
+        })
     }
 
     fn describe_gaps(&self) -> Option<String> {

@@ -9,12 +9,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use image::ImageFormat;
 use image::codecs::png::PngDecoder;
-use mvflow::Size;
+use mvflow::{FrameFormat, Size};
 
-use super::ffmpeg;
 use super::sequence::Sequence;
 use super::y4m::{Y4mFile, Y4mStream};
+use super::{Samples, ffmpeg};
 use crate::input::picture::Picture;
+use crate::input::planar;
 use crate::input::tiff::{Content, TiffPages, is_tiff};
 use crate::startup;
 use crate::video_format::{VideoFormat, Y4M_MAGIC};
@@ -46,9 +47,9 @@ pub enum Frames {
 
 impl Frames {
     /// Not to be called again after the end or an error.
-    pub fn next(&mut self) -> Result<Option<Decoded>> {
+    pub fn next(&mut self, samples: Samples) -> Result<Option<Decoded>> {
         match self {
-            Self::Stored(file) => Ok(file.next_luma()?.map(Decoded::from)),
+            Self::Stored(file) => Ok(file.next_picture(samples)?.map(Decoded::from)),
             Self::Threaded(frames) => frames.recv().expect("the reading thread panicked"),
         }
     }
@@ -65,12 +66,12 @@ impl From<Picture> for Decoded {
 
 impl Source {
     /// `skip_gaps` lets a numbered sequence go on past missing files.
-    pub fn open(path: &Path, skip_gaps: bool) -> Result<Self> {
+    pub fn open(path: &Path, samples: Samples, skip_gaps: bool) -> Result<Self> {
         if path.as_os_str() == "-" {
-            return Self::piped(BufReader::new(io::stdin()));
+            return Self::piped(BufReader::new(io::stdin()), samples);
         }
         if let Some(sequence) = Sequence::find(path)? {
-            return sequence.open(skip_gaps);
+            return sequence.open(samples, skip_gaps);
         }
         let file = File::open(path)?;
         let metadata = file.metadata()?;
@@ -81,7 +82,7 @@ impl Source {
         );
         let mut stream = BufReader::new(file);
         if !metadata.is_file() {
-            return Self::piped(stream);
+            return Self::piped(stream, samples);
         }
         let start = stream.fill_buf()?;
         let named_y4m = (path.extension()).is_some_and(|name| name.eq_ignore_ascii_case("y4m"));
@@ -94,17 +95,18 @@ impl Source {
             });
         }
         if is_tiff(start) {
-            return Self::tiff_stack(TiffPages::new(stream, Content::Picture)?);
+            return Self::tiff_stack(TiffPages::new(stream, Content::Picture)?, samples);
         }
         let is_still = match ImageFormat::from_path(path) {
             Ok(ImageFormat::Gif) | Err(_) => false,
             Ok(_) => !(PngDecoder::new(stream).and_then(|png| png.is_apng())).unwrap_or(false),
         };
         ensure!(!is_still, SINGLE_IMAGE);
-        ffmpeg::open(ffmpeg::Input {
+        let input = ffmpeg::Input {
             path: path.to_owned(),
             first_number: None,
-        })
+        };
+        ffmpeg::open(input, samples)
     }
 
     /// Starts a thread that calls `next_frame` until the end or an error.
@@ -131,29 +133,55 @@ impl Source {
         })
     }
 
-    fn piped(stream: impl BufRead + Send + 'static) -> Result<Self> {
-        let mut stream = Y4mStream::new(stream)?;
-        Self::threaded(stream.format.clone(), None, move || {
-            Ok(stream.next_luma()?.map(Decoded::from))
+    /// The same for grey or RGB pictures, the first of which is in the format `first`.
+    pub fn of_pictures(
+        mut format: VideoFormat,
+        first: FrameFormat,
+        samples: Samples,
+        expected_frames: Option<u64>,
+        mut next_frame: impl FnMut() -> Result<Option<Decoded>> + Send + 'static,
+    ) -> Result<Self> {
+        if samples == Samples::Grey {
+            return Self::threaded(format, expected_frames, next_frame);
+        }
+        planar::describe(&mut format, first);
+        Self::threaded(format.clone(), expected_frames, move || {
+            let convert = |Decoded { picture, time }| {
+                planar::convert(picture, &format).map(|picture| Decoded { picture, time })
+            };
+            next_frame()?.map(convert).transpose()
         })
     }
 
-    fn tiff_stack(mut pages: TiffPages<BufReader<File>>) -> Result<Self> {
+    fn piped(stream: impl BufRead + Send + 'static, samples: Samples) -> Result<Self> {
+        let mut stream = Y4mStream::new(stream)?;
+        Self::threaded(stream.format.clone(), None, move || {
+            Ok(stream.next_picture(samples)?.map(Decoded::from))
+        })
+    }
+
+    fn tiff_stack(mut pages: TiffPages<BufReader<File>>, samples: Samples) -> Result<Self> {
         let first = Picture::from_image(pages.next_page()?.context("it has no pages")?)?;
         if !pages.has_more() {
             pages.refuse_hidden_pages()?;
             bail!(SINGLE_IMAGE);
         }
         pages.refuse_interleaved_pages()?;
-        let (size, mut first) = (first.size(), Some(first));
-        Self::threaded(VideoFormat::untagged(size), None, move || {
-            let picture = match first.take() {
-                Some(first) => Some(first),
-                None => pages.next_page()?.map(Picture::from_image).transpose()?,
-            };
-            (picture.map(|picture| check_size(picture.size(), size).map(|()| picture.into())))
-                .transpose()
-        })
+        let (size, kind, mut first) = (first.size(), first.frame().format(), Some(first));
+        Self::of_pictures(
+            VideoFormat::untagged(size),
+            kind,
+            samples,
+            None,
+            move || {
+                let picture = match first.take() {
+                    Some(first) => Some(first),
+                    None => pages.next_page()?.map(Picture::from_image).transpose()?,
+                };
+                (picture.map(|picture| check_size(picture.size(), size).map(|()| picture.into())))
+                    .transpose()
+            },
+        )
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::Samples;
 use crate::input::picture::Picture;
 use crate::video_format::{VideoFormat, Y4M_MAGIC};
 
@@ -55,10 +56,10 @@ impl<R: BufRead> Y4mStream<R> {
         Ok(Self { stream, format })
     }
 
-    /// The next frame's luma.
-    pub fn next_luma(&mut self) -> Result<Option<Picture>> {
-        let luma = self.next_frame(self.format.luma_bytes())?;
-        (luma.map(|bytes| Picture::from_luma(bytes, &self.format))).transpose()
+    pub fn next_picture(&mut self, samples: Samples) -> Result<Option<Picture>> {
+        let (size, format) = (self.format.size, samples.of(&self.format)?);
+        let planes = self.next_frame(format.frame_bytes(size))?;
+        (planes.map(|bytes| Picture::from_planes(bytes, size, format))).transpose()
     }
 
     /// The first `length` bytes of the next frame.
@@ -76,7 +77,7 @@ impl<R: BufRead> Y4mStream<R> {
     }
 }
 
-/// Y4M in a regular file. Only the luma is read.
+/// Y4M in a regular file. Only the planes that are wanted are read.
 pub struct Y4mFile {
     file: Arc<File>,
     pub format: VideoFormat,
@@ -108,14 +109,14 @@ impl Y4mFile {
         self.length.saturating_sub(self.position) / (self.format.frame_bytes() as u64 + 6)
     }
 
-    /// The next frame's luma.
-    pub fn next_luma(&mut self) -> Result<Option<Picture>> {
+    pub fn next_picture(&mut self, samples: Samples) -> Result<Option<Picture>> {
         let Some(frame) = self.next_frame()? else {
             return Ok(None);
         };
-        let mut bytes = vec![0; self.format.luma_bytes()];
-        frame.read_into(&mut bytes)?;
-        Picture::from_luma(bytes, &self.format).map(Some)
+        let (size, format) = (self.format.size, samples.of(&self.format)?);
+        let mut bytes = vec![0; format.frame_bytes(size)];
+        frame.read_into([&mut bytes[..]])?;
+        Picture::from_planes(bytes, size, format).map(Some)
     }
 
     /// Finds the next frame, without reading its samples.
@@ -137,10 +138,11 @@ impl Y4mFile {
 }
 
 impl StoredFrame {
-    /// Fills `bytes` with the start of the frame. Any thread may do so.
-    pub fn read_into(&self, bytes: &mut [u8]) -> io::Result<()> {
+    /// Fills `planes` in turn, from the start of the frame. Any thread may do so.
+    pub fn read_into<'a>(&self, planes: impl IntoIterator<Item = &'a mut [u8]>) -> io::Result<()> {
         let (file, position) = (&*self.file, self.start);
-        FileFrom { file, position }.read_exact(bytes)
+        let mut frame = FileFrom { file, position };
+        (planes.into_iter()).try_for_each(|plane| frame.read_exact(plane))
     }
 }
 

@@ -4,10 +4,12 @@ use std::process::{ChildStdin, Command};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
+use mvflow::ChromaSiting;
 
+use super::codec::Encoding;
 use crate::ffmpeg::{Ffmpeg, LogLine, Version, file_argument};
 use crate::output::StagedFile;
-use crate::video_format::{ChromaSiting, FirstField, VideoFormat};
+use crate::video_format::{FirstField, Ratio, VideoFormat};
 
 /// The sound that each container holds as it is. Any other is encoded as AAC.
 const MP4_AUDIO: [&str; 5] = ["aac", "ac3", "eac3", "mp3", "alac"];
@@ -26,8 +28,12 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// Gives the pipe that takes the frames, as Matroska.
-    pub fn start(file: &StagedFile, format: &VideoFormat) -> Result<(Self, ChildStdin)> {
+    /// Gives the pipe that takes the frames, as Matroska. Without an `encoding`, ffmpeg chooses one.
+    pub fn start(
+        file: &StagedFile,
+        format: &VideoFormat,
+        encoding: Option<&Encoding<'_>>,
+    ) -> Result<(Self, ChildStdin)> {
         let version = Version::installed()?;
         let write_error = Arc::new(OnceLock::new());
         let noted = Arc::clone(&write_error);
@@ -41,10 +47,17 @@ impl Encoder {
             |command| {
                 command.args(["-copyts", "-f", "matroska", "-i", "pipe:0"]);
                 add_audio(command, file, format);
-                add_picture(command, format)
-                    .args(version.keep_timestamps())
-                    .args(["-enc_time_base:v", &format.time_base.spelled(':'), "-y"])
-                    .arg(file_argument(file.working_path()))
+                if let Some(encoding) = encoding {
+                    encoding.add_to(command);
+                }
+                add_picture(
+                    command,
+                    format,
+                    encoding.map_or(format.bits, |known| known.bits),
+                )
+                .args(version.keep_timestamps())
+                .args(["-enc_time_base:v", &format.time_base.spelled(':'), "-y"])
+                .arg(file_argument(file.working_path()))
             },
             move |line| {
                 if is_write_error(line, source.as_deref()) {
@@ -95,16 +108,25 @@ fn add_audio(command: &mut Command, file: &StagedFile, format: &VideoFormat) {
         .arg(file_argument(&audio.file))
         .args(["-map", "0:v", "-map_chapters", "-1"]);
     for (number, track) in audio.tracks.iter().enumerate() {
-        let is_held = held.contains(&track.codec.as_str());
+        let is_held = held.contains(&track.codec.as_str()) && audio.slowdown == Ratio::ONE;
         command.args(["-map", &format!("1:{}", track.stream)]);
         command.args([
             format!("-c:a:{number}").as_str(),
             if is_held { "copy" } else { "aac" },
         ]);
     }
+    if audio.slowdown != Ratio::ONE {
+        // One `atempo` can at most halve the speed. It leaves the sound's start where it was.
+        let slowdown = audio.slowdown.to_f64();
+        let stages = slowdown.log2().abs().ceil();
+        let tempo = format!(",atempo={:.9}", slowdown.powf(-1.0 / stages));
+        let filters = format!("asetpts=PTS*{slowdown}{}", tempo.repeat(stages as usize));
+        command.args(["-af", &filters]);
+    }
 }
 
-fn add_picture<'a>(command: &'a mut Command, format: &VideoFormat) -> &'a mut Command {
+/// `bits` is the depth that is encoded.
+fn add_picture<'a>(command: &'a mut Command, format: &VideoFormat, bits: u8) -> &'a mut Command {
     let colour = &format.colour;
     let field = match format.interlacing {
         Some(FirstField::Top) => "tff",
@@ -124,21 +146,20 @@ fn add_picture<'a>(command: &'a mut Command, format: &VideoFormat) -> &'a mut Co
     if let Some(siting) = colour.siting {
         let name = match siting {
             ChromaSiting::Centre => "center",
-            ChromaSiting::Left => "left",
             ChromaSiting::TopLeft => "topleft",
+            _ => "left",
         };
         command.args(["-chroma_sample_location", name]);
     }
     if format.interlacing.is_some() {
         command.args(["-flags:v", "+ildct+ilme"]);
     }
-    // H.264 in 4:2:0 needs even sides, in each field.
-    let rows = if format.interlacing.is_some() { 4 } else { 2 };
-    let (width, height) = (
-        format.size.width.next_multiple_of(2),
-        format.size.height.next_multiple_of(rows),
-    );
     let aspect = format.pixel_aspect.spelled('/');
-    let filters = format!("pad={width}:{height},setsar={aspect}:max=65535,setparams={tags}");
+    let mut filters = format!("setsar={aspect}:max=65535,setparams={tags}");
+    if bits != format.bits {
+        // Left to itself, the scaler would change the range too.
+        let (range, name) = (range.unwrap_or("tv"), format.pixel_format(bits));
+        filters = format!("scale=in_range={range}:out_range={range},format={name},{filters}");
+    }
     command.args(["-vf", &filters])
 }

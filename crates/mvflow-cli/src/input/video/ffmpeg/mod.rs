@@ -1,16 +1,18 @@
-//! Video that ffmpeg decodes for us, into a Y4M stream of the samples as they are stored.
+//! Video that ffmpeg decodes for us, into a stream of the samples as they are stored.
 
 pub mod events;
 pub mod probe;
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::PathBuf;
 use std::process::{ChildStdout, Command};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use mvflow::{FrameFormat, PixelLayout};
 
+use super::Samples;
 use super::source::{Decoded, Source};
 use super::y4m::Y4mStream;
 use crate::ffmpeg::{Failure, Ffmpeg, file_argument};
@@ -20,12 +22,10 @@ use crate::video_format::{Audio, Planes, Ratio, VideoFormat};
 use events::{Event, FrameInfo, Interpreter};
 use probe::Probe;
 
-/// Luma alone, at its own depth. Left to itself, the scaler would stretch the range and dither.
-const LUMA_FILTER: &str = "extractplanes=y,scale=in_range=full:out_range=full:sws_dither=none,\
-    format=gray|gray9le|gray10le|gray12le|gray16le";
-/// `extractplanes` takes only planes, which webcams and capture cards do not record.
-const UNPACK_FILTER: &str = "format=gray|gray16le|yuv411p|yuv420p|yuv422p|yuv444p|\
-    yuv420p10le|yuv422p10le|yuv444p10le|yuv444p12le|yuv444p16le";
+/// Left to itself, the scaler would stretch the range and dither.
+const KEEP_RANGE: &str = "scale=in_range=full:out_range=full:sws_dither=none";
+/// One plane, at its own depth.
+const GREY_FILTER: &str = "format=gray|gray9le|gray10le|gray12le|gray16le";
 /// ffmpeg's statuses when the data was at fault: too many frames failed, or a packet was invalid.
 const BAD_DATA: [i32; 2] = [69, 183];
 
@@ -52,13 +52,28 @@ impl Input {
     }
 }
 
-pub fn open(input: Input) -> Result<Source> {
+pub fn open(input: Input, samples: Samples) -> Result<Source> {
     let probe = Probe::run(&input)?;
-    let filter = match probe.rgb_bits() {
-        Some(bits) => rgb_filter(bits),
-        None if probe.is_planar() => LUMA_FILTER.to_owned(),
-        None => format!("{UNPACK_FILTER},{LUMA_FILTER}"),
+    let rgb_bits = probe.rgb_bits();
+    if samples == Samples::All && probe.has_alpha() {
+        note!("note: leaving out the video's alpha");
+    }
+    // ffmpeg's Y4M drops a byte from each row of deep chroma at odd widths, so whole frames come raw.
+    let mut planar = VideoFormat::untagged(probe.size.context("ffmpeg gave no frame size")?);
+    (planar.planes, planar.bits) = probe.planar_format();
+    let unpack = format!("{KEEP_RANGE},format={}", planar.pixel_format(planar.bits));
+    let raw = (samples == Samples::All && rgb_bits.is_none()).then_some(planar);
+    let filter = match (rgb_bits, &raw) {
+        (Some(bits), _) => rgb_filter(bits),
+        (_, Some(raw)) => {
+            raw.size.validate_frame()?;
+            unpack
+        }
+        _ if probe.is_planar() => format!("extractplanes=y,{KEEP_RANGE},{GREY_FILTER}"),
+        // `extractplanes` takes only planes, which webcams and capture cards do not record.
+        _ => format!("{unpack},extractplanes=y,{KEEP_RANGE},{GREY_FILTER}"),
     };
+    let muxer = raw.as_ref().map_or("yuv4mpegpipe", |_| "rawvideo");
     let (sender, events) = mpsc::channel();
     let mut interpreter = Interpreter::default();
     let mut ffmpeg = Ffmpeg::spawn(
@@ -67,12 +82,16 @@ pub fn open(input: Input) -> Result<Source> {
             (input.add_to(command))
                 .args(probe.version.keep_timestamps())
                 .args(["-vf", &format!("showinfo=checksum=0,{filter}")])
-                .args(["-strict", "-1", "-f", "yuv4mpegpipe", "-"])
+                .args(["-strict", "-1", "-f", muxer, "-"])
         },
         move |line| interpreter.read(line, |event| drop(sender.send(event))),
     )?;
     let (_, frames) = ffmpeg.take_pipes()?;
-    let frames = match Y4mStream::new(BufReader::new(frames)) {
+    let frames = match raw {
+        Some(format) => Ok(Pipe::Raw(frames, format)),
+        None => Y4mStream::new(BufReader::new(frames)).map(Pipe::Y4m),
+    };
+    let frames = match frames {
         Ok(frames) => frames,
         // A bad size is our finding. For anything else, ffmpeg knows the cause.
         Err(error) if error.is::<mvflow::Error>() => return Err(error),
@@ -81,7 +100,7 @@ pub fn open(input: Input) -> Result<Source> {
 
     let origin = probe.origin;
     let expected_seconds = probe.seconds;
-    let format = describe(probe, input, &frames.format);
+    let format = describe(probe, input, frames.format());
     let expected_frames =
         expected_seconds.map(|seconds| (seconds * format.frame_rate.to_f64()).round() as u64);
     let mut decoder = Decoder {
@@ -92,7 +111,14 @@ pub fn open(input: Input) -> Result<Source> {
         damage: None,
         incomplete_frames: 0,
     };
-    Source::threaded(format, expected_frames, move || decoder.next_frame())
+    let next_frame = move || decoder.next_frame();
+    match rgb_bits {
+        Some(bits) => {
+            let first = FrameFormat::new(PixelLayout::Rgb, bits.into())?;
+            Source::of_pictures(format, first, samples, expected_frames, next_frame)
+        }
+        None => Source::threaded(format, expected_frames, next_frame),
+    }
 }
 
 /// Relabels the colour planes as YUV, so that RGB video gets the same grey as RGB images.
@@ -110,7 +136,7 @@ fn describe(probe: Probe, input: Input, piped: &VideoFormat) -> VideoFormat {
         format.colour.primaries = probe.colour.primaries;
         format.colour.transfer = probe.colour.transfer;
     } else {
-        (format.bits, format.colour) = (piped.bits, probe.colour);
+        (format.planes, format.bits, format.colour) = (piped.planes, piped.bits, probe.colour);
     }
     format.frame_rate = probe.frame_rate.unwrap_or(VideoFormat::USUAL_RATE);
     format.time_base = probe.time_base.unwrap_or(format.frame_rate.inverse());
@@ -120,13 +146,52 @@ fn describe(probe: Probe, input: Input, piped: &VideoFormat) -> VideoFormat {
         file: input.path,
         tracks: probe.audio_tracks,
         origin: probe.origin,
+        slowdown: Ratio::ONE,
     });
     format
 }
 
+/// ffmpeg's output.
+enum Pipe {
+    /// Luma, or the planes of RGB.
+    Y4m(Y4mStream<BufReader<ChildStdout>>),
+    /// Whole frames, with nothing between them.
+    Raw(ChildStdout, VideoFormat),
+}
+
+impl Pipe {
+    fn format(&self) -> &VideoFormat {
+        match self {
+            Self::Y4m(stream) => &stream.format,
+            Self::Raw(_, format) => format,
+        }
+    }
+
+    fn next_picture(&mut self) -> Result<Option<Picture>> {
+        match self {
+            Self::Y4m(stream) if stream.format.planes == Planes::Mono => {
+                stream.next_picture(Samples::Grey)
+            }
+            Self::Y4m(stream) => {
+                let planes = stream.next_frame(stream.format.frame_bytes())?;
+                (planes.map(|planes| Picture::from_gbr_planes(&planes, &stream.format))).transpose()
+            }
+            Self::Raw(pipe, format) => {
+                let mut planes = Vec::with_capacity(format.frame_bytes());
+                match (pipe.take(format.frame_bytes() as u64)).read_to_end(&mut planes)? {
+                    0 => Ok(None),
+                    _ => {
+                        Picture::from_planes(planes, format.size, format.frame_format()?).map(Some)
+                    }
+                }
+            }
+        }
+    }
+}
+
 struct Decoder {
     ffmpeg: Ffmpeg,
-    frames: Y4mStream<BufReader<ChildStdout>>,
+    frames: Pipe,
     events: Receiver<Event>,
     clock: Clock,
     damage: Option<String>,
@@ -137,7 +202,7 @@ struct Decoder {
 impl Decoder {
     fn next_frame(&mut self) -> Result<Option<Decoded>> {
         loop {
-            let picture = match self.next_picture() {
+            let picture = match self.frames.next_picture() {
                 Ok(Some(picture)) => picture,
                 Ok(None) => return self.check_end().map(|()| None),
                 Err(error) => return self.check_end().and(Err(error)),
@@ -155,14 +220,6 @@ impl Decoder {
             let time = Some(self.clock.time_of(info.timestamp));
             return Ok(Some(Decoded { picture, time }));
         }
-    }
-
-    fn next_picture(&mut self) -> Result<Option<Picture>> {
-        if self.frames.format.planes == Planes::Mono {
-            return self.frames.next_luma();
-        }
-        let planes = self.frames.next_frame(self.frames.format.frame_bytes())?;
-        (planes.map(|planes| Picture::from_gbr_planes(&planes, &self.frames.format))).transpose()
     }
 
     /// What the log says of the frame just read, which it said before the frame was written.

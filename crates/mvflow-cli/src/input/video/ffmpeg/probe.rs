@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use mvflow::{ChromaSiting, Size};
 
 use super::Input;
 use super::events::FrameInfo;
 use crate::cleanup::lock;
 use crate::ffmpeg::{Ffmpeg, LogLine, Version};
-use crate::video_format::{AudioTrack, ChromaSiting, ColourTags, FirstField, Ratio};
+use crate::video_format::{AudioTrack, ColourTags, FirstField, Planes, Ratio};
 
 /// Parts of the names of ffmpeg's pixel formats that have no luma plane.
 const RGB_FORMATS: [&str; 5] = ["rgb", "bgr", "gbr", "pal", "bayer"];
@@ -18,6 +19,7 @@ const RGB_FORMATS: [&str; 5] = ["rgb", "bgr", "gbr", "pal", "bayer"];
 pub struct Probe {
     /// Of the first frame, by ffmpeg's name.
     pixel_format: Option<String>,
+    pub size: Option<Size>,
     pub frame_rate: Option<Ratio>,
     pub time_base: Option<Ratio>,
     pub pixel_aspect: Option<Ratio>,
@@ -72,7 +74,10 @@ impl Probe {
         let ratio = |label| line.value(label).and_then(Ratio::parse).flatten();
         if line.text.starts_with("config in") && self.pixel_format.is_none() {
             (self.time_base, self.frame_rate) = (ratio("time_base:"), ratio("frame_rate:"));
-        } else if FrameInfo::parse(line).is_some() && self.pixel_format.is_none() {
+        } else if let Some(frame) = FrameInfo::parse(line)
+            && self.pixel_format.is_none()
+        {
+            self.size = Some(frame.size);
             self.pixel_format = line.value(" fmt:").map(String::from);
             self.pixel_aspect = ratio(" sar:");
             self.interlacing = match line.value(" i:") {
@@ -119,6 +124,40 @@ impl Probe {
     pub fn is_planar(&self) -> bool {
         (self.pixel_format.as_ref())
             .is_some_and(|name| name.starts_with("yuv") || name.starts_with("gray"))
+    }
+
+    /// The planes and the bits that hold the samples of a video that is not RGB, apart from alpha.
+    pub fn planar_format(&self) -> (Planes, u8) {
+        let name = self.pixel_format.as_deref().unwrap_or_default();
+        let starts = |parts: &[&str]| parts.iter().any(|part| name.starts_with(part));
+        let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let planes = if starts(&["gray", "ya", "mono"]) {
+            Planes::Mono
+        } else if has(&["420p", "410p"]) || starts(&["nv12", "nv21", "p0"]) {
+            Planes::Yuv420
+        } else if has(&["422", "411"]) || starts(&["nv16", "nv20", "p2", "y2"]) {
+            Planes::Yuv422
+        } else {
+            Planes::Yuv444
+        };
+        // Only deep formats state a byte order, and most state their bits before it.
+        let bits = match name.strip_suffix("le").or(name.strip_suffix("be")) {
+            None => 8,
+            Some("nv20" | "xv30") => 10,
+            Some(name) => [9, 10, 12, 14]
+                .into_iter()
+                .find(|bits| name.ends_with(&bits.to_string()))
+                .unwrap_or(16),
+        };
+        (planes, bits)
+    }
+
+    pub fn has_alpha(&self) -> bool {
+        let name = self.pixel_format.as_deref().unwrap_or_default();
+        let parts = [
+            "yuva", "ayuv", "ya8", "ya16", "rgba", "bgra", "argb", "abgr", "gbrap",
+        ];
+        parts.iter().any(|part| name.starts_with(part))
     }
 
     /// The bits of a sample, if the video is RGB.
