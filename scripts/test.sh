@@ -2,12 +2,13 @@
 # Runs the tests. On Debian and Ubuntu it first installs what they need and the machine lacks: a
 # software Vulkan adapter, and ffmpeg for the command line's video tests.
 #
-# Usage: scripts/test.sh [ARGUMENTS FOR cargo test]
+# Usage: scripts/test.sh [ARGUMENTS FOR cargo test]    Without any, the Python and C tests follow.
 # shellcheck source=scripts/lib.sh
 source "$(dirname "$0")/lib.sh"
 
 command -v cargo >/dev/null || fail "cargo is not on PATH: install Rust first"
 if has_apt; then
+    need_python
     install_packages mesa-vulkan-drivers libvulkan1
     command -v ffmpeg >/dev/null || install_packages ffmpeg
 else
@@ -17,3 +18,10 @@ else
     echo "one; elsewhere install the Vulkan loader and Mesa's lavapipe driver."
 fi
 cargo test --workspace --all-features --locked "$@"
+if (($# > 0)); then
+    exit
+elif has_apt; then
+    scripts/test-bindings.sh
+else
+    echo "The Python package and the C examples were NOT tested: scripts/test-bindings.sh needs Debian or Ubuntu."
+fi
