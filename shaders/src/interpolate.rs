@@ -58,7 +58,7 @@ pub(crate) fn variants() -> Vec<Shader> {
 fn shader(name: &'static str, [frames, file]: [&'static str; 2], bindings: &[Binding]) -> Shader {
     let tuning = constants![shared:
         BEND_BITS, BEND_SPACING, CANDIDATE_REACH, CANDIDATES, CELL_BITS, ERROR_FLOOR, LEAVING_ERROR,
-        PHASE_BITS
+        LEAST_WEIGHT, PHASE_BITS, SAME_PATH
     ];
     let constants = [&tuning[..], &[("HEADER_WORDS", HEADER_WORDS)]].concat();
     reading_cells(

@@ -161,11 +161,10 @@ pub unsafe extern "C" fn mvflow_stream_push(
     frame: Option<&MvflowFrame>,
     result: Option<&mut MaybeUninit<*mut MvflowResult>>,
 ) -> MvflowStatus {
-    // SAFETY: the header's contract.
     give_any(result, || {
-        required("the stream", stream)?
-            .0
-            .push(unsafe { MvflowFrame::read(frame) }?)
+        // SAFETY: the header's contract.
+        let frame = unsafe { MvflowFrame::read(frame) }?;
+        required("the stream", stream)?.0.push(frame)
     })
 }
 

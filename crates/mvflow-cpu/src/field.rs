@@ -111,28 +111,38 @@ impl RowReader {
         }
     }
 
-    /// Fills `row` with the cells' `value`s under row `y`, with twice [`BETWEEN_BITS`] more bits.
+    /// Fills `row` with the cells' `value`s under the samples from `first` on, with twice
+    /// [`BETWEEN_BITS`] more bits.
     #[inline(always)]
-    pub fn read(&mut self, y: u32, value: impl Fn(Xy) -> i32, row: &mut [i32]) {
-        let (top, down) = place(self.plane.luma_position([0, y])[1], self.bits);
-        for (x, column) in (-1..).zip(&mut self.columns) {
-            *column = value(Xy::new(x, top)) * (WHOLE - down) + value(Xy::new(x, top + 1)) * down;
+    pub fn read(&mut self, first: [u32; 2], value: impl Fn(Xy) -> i32, row: &mut [i32]) {
+        let (top, down) = place(self.plane.luma_position(first)[1], self.bits);
+        let places = &self.places[first[0] as usize..][..row.len()];
+        for column in places[0].0..places[row.len() - 1].0 + 2 {
+            let at = |y| value(Xy::new(column as i32 - 1, y));
+            self.columns[column] = at(top) * (WHOLE - down) + at(top + 1) * down;
         }
-        for (sample, &(left, right)) in row.iter_mut().zip(&self.places) {
+        for (sample, &(left, right)) in row.iter_mut().zip(places) {
             *sample = self.columns[left] * (WHOLE - right) + self.columns[left + 1] * right;
         }
     }
 
-    /// Where in the plane the cells' `vector`s take the samples of row `y`.
+    /// Where in the plane the cells' `vector`s take the samples from `first` on.
     #[inline(always)]
-    pub fn positions(&mut self, y: u32, vector: impl Fn(Xy) -> Xy, [xs, ys]: &mut [Vec<i32>; 2]) {
-        self.read(y, |cell| vector(cell).x, xs);
-        self.read(y, |cell| vector(cell).y, ys);
+    pub fn positions(
+        &mut self,
+        first: [u32; 2],
+        vector: impl Fn(Xy) -> Xy,
+        xs: &mut [i32],
+        ys: &mut [i32],
+    ) {
+        self.read(first, |cell| vector(cell).x, xs);
+        self.read(first, |cell| vector(cell).y, ys);
         let [across, down] = (self.plane.subsampling)
             .map(|halvings| FIELD_BITS + 2 * BETWEEN_BITS - POSITION_BITS + halvings);
-        for (x, (at_x, at_y)) in (0..).zip(xs.iter_mut().zip(ys)) {
+        let [left, y] = first.map(|at| at as i32);
+        for (x, (at_x, at_y)) in (left..).zip(xs.iter_mut().zip(ys)) {
             *at_x = (x << POSITION_BITS) + ((*at_x + (1 << (across - 1))) >> across);
-            *at_y = (y << POSITION_BITS) as i32 + ((*at_y + (1 << (down - 1))) >> down);
+            *at_y = (y << POSITION_BITS) + ((*at_y + (1 << (down - 1))) >> down);
         }
     }
 }

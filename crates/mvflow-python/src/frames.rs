@@ -77,8 +77,14 @@ impl<'py> Rows<'py> {
         let length = (self.size.height as usize - 1) * stride + self.row_bytes();
         // SAFETY: the rows rise in memory, so these bytes lie between two elements of one array, which
         // `self` keeps alive. As with NumPy's own functions, no other thread may write it meanwhile.
-        let bytes =
-            unsafe { std::slice::from_raw_parts((*_PyArray_GET_ITEM_DATA(self.array.as_array_ptr())).data.cast(), length) };
+        let bytes = unsafe {
+            std::slice::from_raw_parts(
+                (*_PyArray_GET_ITEM_DATA(self.array.as_array_ptr()))
+                    .data
+                    .cast(),
+                length,
+            )
+        };
         (bytes, stride)
     }
 

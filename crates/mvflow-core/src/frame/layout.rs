@@ -60,6 +60,7 @@ impl PlaneLayout {
     }
 
     /// The bytes of a row without its padding.
+    #[inline]
     pub fn row_bytes(&self) -> usize {
         (self.size.width as usize) << u32::from(self.is_deep)
     }

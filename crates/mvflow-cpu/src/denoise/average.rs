@@ -77,9 +77,9 @@ pub(super) fn aligned(plane: &PlaneView<'_>, Field(cells): &Field) -> Vec<u16> {
         )
     };
     let rows = samples.par_chunks_mut(width).enumerate().with_min_len(16);
-    rows.for_each_init(scratch, |(reader, positions), (y, row)| {
-        reader.positions(y as u32, |cell| cells.at(cell), positions);
-        sample_row(plane, &positions[0], &positions[1], row);
+    rows.for_each_init(scratch, |(reader, [xs, ys]), (y, row)| {
+        reader.positions([0, y as u32], |cell| cells.at(cell), xs, ys);
+        sample_row(plane, xs, ys, row);
     });
     samples
 }

@@ -1,7 +1,9 @@
 //! How well each candidate's two ends agree around each cell, and the weight that it gets for that.
 
 use mvflow_core::frame::{POSITION_BITS, PlanarFrame};
-use mvflow_core::interpolate::{CANDIDATES, CELL_BITS, ERROR_FLOOR, LEAVING_ERROR, compared_plane};
+use mvflow_core::interpolate::{
+    CANDIDATES, CELL_BITS, ERROR_FLOOR, LEAST_WEIGHT, LEAVING_ERROR, SAME_PATH, compared_plane,
+};
 use rayon::prelude::*;
 
 use super::is_inside;
@@ -19,7 +21,7 @@ const PROBES: [Xy; 4] = [Xy::new(0, 1), Xy::new(1, 3), Xy::new(2, 0), Xy::new(3,
 /// Errors are smoothed by these along each axis: a Gaussian of one cell.
 const TAPS: [u32; 5] = [1, 4, 6, 4, 1];
 
-/// From 0 to 256, which each cell's best candidate has.
+/// Each cell's best candidate weighs 256, and may hand that on.
 pub(super) fn weights(frames: [&PlanarFrame; 2], paths: &Paths) -> Cells<Each> {
     let size = frames[0].layout().size();
     let smooth = |cells: Cells<Each>, step: Xy| {
@@ -33,13 +35,31 @@ pub(super) fn weights(frames: [&PlanarFrame; 2], paths: &Paths) -> Cells<Each> {
             sums
         })
     };
-    let mut cells = smooth(smooth(errors(frames, paths), Xy::new(1, 0)), Xy::new(0, 1));
-    cells.values.par_iter_mut().for_each(|errors| {
-        let doubts = errors.map(|error| ERROR_FLOOR + (error >> 8));
+    let errors = smooth(smooth(errors(frames, paths), Xy::new(1, 0)), Xy::new(0, 1));
+    Cells::from_fn(size, CELL_BITS, |cell| {
+        let doubts = errors.at(cell).map(|error| ERROR_FLOOR + (error >> 8));
         let least = doubts.into_iter().fold(u32::MAX, u32::min);
-        *errors = doubts.map(|doubt| ((least << 8) / doubt).pow(2) >> 8);
-    });
-    cells
+        thinned(
+            doubts.map(|doubt| ((least << 8) / doubt).pow(2) >> 8),
+            paths,
+            cell,
+        )
+    })
+}
+
+/// The weights, with none left on candidates that would add little.
+fn thinned(mut weights: Each, paths: &Paths, cell: Xy) -> Each {
+    for candidate in 1..weights.len() {
+        let apart = |own: usize, end| {
+            (paths.end(candidate, cell, end) - paths.end(own, cell, end)).length()
+        };
+        if let Some(own) =
+            (0..candidate.min(2)).find(|&own| apart(own, 0) + apart(own, 1) <= SAME_PATH)
+        {
+            weights[own] += std::mem::take(&mut weights[candidate]);
+        }
+    }
+    weights.map(|weight| if weight < LEAST_WEIGHT { 0 } else { weight })
 }
 
 /// In sixteenths of a grey.
@@ -70,16 +90,17 @@ fn errors(frames: [&PlanarFrame; 2], paths: &Paths) -> Cells<Each> {
                 }
                 sample_row(&frames[end].plane(index), xs, ys, samples);
             }
-            for at in 0..count {
-                let is_seen = ends
-                    .iter()
-                    .all(|(xs, ys, _)| is_inside(xs[at], ys[at], size));
+            let error = |at: usize| {
+                let is_seen = (ends.iter()).all(|(xs, ys, _)| is_inside(xs[at], ys[at], size));
                 let difference = u32::from(ends[0].2[at].abs_diff(ends[1].2[at])).min(span);
-                row[at / PROBES.len()][candidate] += if is_seen {
+                if is_seen {
                     (difference * gain) >> 16
                 } else {
                     LEAVING_ERROR
-                };
+                }
+            };
+            for (first, errors) in (0..).step_by(PROBES.len()).zip(&mut *row) {
+                errors[candidate] = (first..first + PROBES.len()).map(error).sum();
             }
         }
     });

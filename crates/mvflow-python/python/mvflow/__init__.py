@@ -16,7 +16,20 @@ from ._context import DEFAULT as _DEFAULT
 from ._context import Context
 from ._native import VERSION as _VERSION
 from ._native import devices
-from ._results import Analysis, Anchors, Blocks, Corners, Directions, Flow, FrameCosts, FrameTracks, Pair, Reference, Status, Tracks
+from ._results import (
+    Analysis,
+    Anchors,
+    Blocks,
+    Corners,
+    Directions,
+    Flow,
+    FrameCosts,
+    FrameTracks,
+    Pair,
+    Reference,
+    Status,
+    Tracks,
+)
 from ._tracker import Tracker
 
 __version__ = _VERSION
@@ -39,4 +52,37 @@ video_blocks = _DEFAULT.video_blocks
 video_flow = _DEFAULT.video_flow
 warp = _DEFAULT.warp
 
-__all__ = ['Analysis', 'Anchors', 'Blocks', 'Context', 'Corners', 'Directions', 'Flow', 'FrameCosts', 'FrameTracks', 'Pair', 'Reference', 'Status', 'Tracker', 'Tracks', 'analyze', 'blocks', 'corners', 'denoise', 'devices', 'flow', 'interpolate', 'lookahead', 'pyramid', 'refine_corners', 'scored_corners', 'scored_flow', 'stabilise', 'stabilize', 'track', 'video_blocks', 'video_flow', 'warp']
+__all__ = [
+    "Analysis",
+    "Anchors",
+    "Blocks",
+    "Context",
+    "Corners",
+    "Directions",
+    "Flow",
+    "FrameCosts",
+    "FrameTracks",
+    "Pair",
+    "Reference",
+    "Status",
+    "Tracker",
+    "Tracks",
+    "analyze",
+    "blocks",
+    "corners",
+    "denoise",
+    "devices",
+    "flow",
+    "interpolate",
+    "lookahead",
+    "pyramid",
+    "refine_corners",
+    "scored_corners",
+    "scored_flow",
+    "stabilise",
+    "stabilize",
+    "track",
+    "video_blocks",
+    "video_flow",
+    "warp",
+]
