@@ -3,6 +3,7 @@
 # Chromium: see docs/platforms.md. It installs what is missing, as root or through sudo.
 #
 # Usage: scripts/check-adapters.sh [validation] [baseline] [swiftshader] [gl] [chromium]
+#        WHOLE=1 scripts/check-adapters.sh ...    the whole suite, and not only its self-test and hashes
 # shellcheck source=scripts/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -11,18 +12,18 @@ LAVAPIPE=/usr/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 # Usage: run_suite ADAPTER [VARIABLE=VALUE...]
 # Naming the adapter makes a missing one fail, where another might have stood in for it.
 run_suite() {
-    local suite
+    local suite tests=(self_test:: golden::)
+    [[ ${WHOLE:-} != 1 ]] || tests=()
     suite=$(test_program suite)
-    env WGPU_ADAPTER_NAME="$1" "${@:2}" "$suite" --quiet 2>&1 | tee "$scratch/log"
+    env WGPU_ADAPTER_NAME="$1" "${@:2}" "$suite" --quiet "${tests[@]}" 2>&1 | tee "$scratch/log"
 }
 
 # lavapipe runs as many threads in step as fit its vectors: here 4, below 16, and by default 8.
 check_validation() {
     local -x WGPU_BACKEND=vulkan VK_ICD_FILENAMES=$LAVAPIPE VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
-    VK_LOADER_DEBUG=layer "$(test_program suite)" self_test:: &>"$scratch/loader"
-    grep -q 'Insert.* device layer.*VK_LAYER_KHRONOS_validation' "$scratch/loader" ||
+    run_suite llvmpipe LP_NATIVE_VECTOR_WIDTH=128 VK_LOADER_DEBUG=layer | grep -v '^LAYER'
+    grep -q 'Insert.* device layer.*VK_LAYER_KHRONOS_validation' "$scratch/log" ||
         fail "the validation layers do not load"
-    run_suite llvmpipe LP_NATIVE_VECTOR_WIDTH=128
     # The layers report to standard output, and fail nothing themselves.
     ! grep -E 'VUID-|Validation (Error|Warning)' "$scratch/log" || fail "the validation layers object"
 }

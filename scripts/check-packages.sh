@@ -38,7 +38,7 @@ try_program() (
 
 # Verifying would build wgpu again for several of the packages. `install` builds all the published ones.
 check_package() {
-    cargo package --workspace --locked --allow-dirty --no-verify
+    cargo package "${PUBLISHED[@]/#/--package=}" --package=mvflow-users --locked --allow-dirty --no-verify
 }
 
 check_install() {

@@ -50,11 +50,12 @@ def per_pixel(grid: np.ndarray, cell: int, shape: tuple[int, ...]) -> np.ndarray
 
 
 def field_scores(pair: Pair, field: np.ndarray) -> dict[str, float]:
-    """Mean endpoint error, share of pixels over 3 px off, and PSNR of a predicted from b."""
+    """Mean endpoint error, shares of pixels over 1 and 3 px off, and PSNR of a predicted from b."""
     error = np.linalg.norm(field - pair.flow, axis=2)[pair.valid]
     x, y = np.meshgrid(*(np.arange(n, dtype="f4") for n in pair.a.shape[::-1]))
     guess = cv2.remap(pair.b, x + field[..., 0], y + field[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return {"epe": float(error.mean()), "bad3": 100 * float(np.mean(~(error <= 3))), "psnr": cv2.PSNR(pair.a, guess)}
+    bad = {f"bad{limit}": 100 * float(np.mean(~(error <= limit))) for limit in (1, 3)}
+    return {"epe": float(error.mean()), **bad, "psnr": cv2.PSNR(pair.a, guess)}
 
 
 def track_scores(pair: Pair, moved: np.ndarray, tracked: np.ndarray) -> dict[str, float]:

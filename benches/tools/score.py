@@ -2,7 +2,7 @@
 """Scores mvflow's accuracy beside OpenCV and FFmpeg on the ground-truth pairs.
 
     pip install numpy opencv-python-headless av
-    score.py blocks|track [--bin target/release/mvflow] [--each] [-- MVFLOW FLAGS]
+    score.py blocks|flow|track [--bin target/release/mvflow] [--pairs FOLDER] [--each] [-- MVFLOW FLAGS]
 
 MVFLOW_DATA names the folder that holds pairs/. Without --bin it scores the peers alone. Figures are means over the pairs.
 """
@@ -24,8 +24,11 @@ from flowdata import PAIRS, Pair, field_scores, load_pairs, per_pixel, track_sco
 Method = Callable[[Pair], dict[str, float]]
 
 
-def dis(preset: int, pair: Pair) -> dict[str, float]:
-    return field_scores(pair, cv2.DISOpticalFlow_create(preset).calc(pair.a, pair.b, None))
+def dis(preset: int, pair: Pair, full_size: bool = False) -> dict[str, float]:
+    method = cv2.DISOpticalFlow_create(preset)
+    if full_size:
+        method.setFinestScale(0)
+    return field_scores(pair, method.calc(pair.a, pair.b, None))
 
 
 def mestimate(method: str, pair: Pair) -> dict[str, float]:
@@ -70,6 +73,7 @@ DENSE: dict[str, Method] = {
 }
 PEERS: dict[str, dict[str, Method]] = {
     "blocks": {f"FFmpeg mestimate {m} 8x8": partial(mestimate, m) for m in ("epzs", "umh")} | DENSE,
+    "flow": DENSE | {"OpenCV DIS medium, full size": partial(dis, 2, full_size=True)},
     "track": {
         "OpenCV LK": partial(lucas_kanade, 3, False),
         "OpenCV LK, 6 levels": partial(lucas_kanade, 5, False),

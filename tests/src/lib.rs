@@ -17,6 +17,7 @@ pub use pictures::{AWKWARD_SIZES, Padded, board, flat, hard_pairs, noise, scene,
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/encoders.md")]
+#[doc = include_str!("../../docs/flow.md")]
 #[doc = include_str!("../../docs/frames.md")]
 #[doc = include_str!("../../docs/from-opencv.md")]
 #[doc = include_str!("../../docs/intel-vme.md")]

@@ -25,6 +25,7 @@ def test_points_are_removed_added_masked_and_predicted(clip):
     assert_allclose(third.xy[third.id == 20], [(61.5, 66.25)], atol=0.05)
     assert (third.xy[third.tracked, 0] < 80).all()
     tracker.clear_mask()
+    tracker.remove(third.id[third.tracked][:10])
     assert (tracker.step(clip[0]).xy[:, 0] > 90).any()
 
 

@@ -18,8 +18,8 @@ class FrameOptions(TypedDict, total=False):
     """The black and white levels to spread over the greys. Default: keep the top 8 bits."""
 
 
-class CornerOptions(FrameOptions, total=False):
-    """As OpenCV's goodFeaturesToTrack."""
+class _Detection(TypedDict, total=False):
+    """Apart from FrameOptions, which TrackerOptions may inherit only once."""
 
     max: int
     """The most corners. Default 1,000."""
@@ -35,6 +35,10 @@ class CornerOptions(FrameOptions, total=False):
     """Pixels to keep from the frame's edge. Default 0."""
     subpixel: bool
     """Whether to move each corner to its sub-pixel place."""
+
+
+class CornerOptions(_Detection, FrameOptions, total=False):
+    """As OpenCV's goodFeaturesToTrack."""
 
 
 class SubpixelOptions(FrameOptions, total=False):
@@ -71,7 +75,7 @@ class TrackOptions(FrameOptions, total=False):
     """Look both with a guess and without, so that a wrong one does no harm."""
 
 
-class TrackerOptions(CornerOptions, TrackOptions, total=False):
+class TrackerOptions(_Detection, TrackOptions, total=False):
     """How points are found and followed through a video."""
 
     top_up: bool

@@ -170,7 +170,8 @@ class FrameCosts:
     intra: NDArray[np.uint32]
     """Each block's cost in its best intra mode."""
     intra_mode: NDArray[np.uint8]
-    """0 to 5: DC, planar, vertical, horizontal, down-left and down-right."""
+    """0 to 9: DC, planar, vertical, horizontal, down-left, down-right, vertical-right, horizontal-down,
+    vertical-left and horizontal-up."""
 
 
 @dataclass(slots=True, eq=False)

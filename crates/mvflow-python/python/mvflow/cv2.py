@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import as_array, pairs
-from ._context import DEFAULT
+from ._context import DEFAULT as _CONTEXT
 
 TERM_CRITERIA_COUNT = TERM_CRITERIA_MAX_ITER = 1
 TERM_CRITERIA_EPS = 2
@@ -58,7 +58,7 @@ def calcOpticalFlowPyrLK(
     if not points.size:
         return None, None, None
     kind, count, epsilon = criteria
-    moved = DEFAULT.track(
+    moved = _CONTEXT.track(
         _grey(prevImg, "prevImg"),
         _grey(nextImg, "nextImg"),
         points,
@@ -94,7 +94,7 @@ def goodFeaturesToTrack(
     _refuse(gradientSize != 3, f"gradientSize={gradientSize}, but only 3")
     _refuse(useHarrisDetector, "useHarrisDetector")
     most = min(maxCorners, _MAX_POINTS) if maxCorners > 0 else _MAX_POINTS
-    found = DEFAULT.corners(_grey(image, "image"), mask=mask, max=most, quality=qualityLevel, min_distance=minDistance)
+    found = _CONTEXT.corners(_grey(image, "image"), mask=mask, max=most, quality=qualityLevel, min_distance=minDistance)
     return _into(corners, found[:, None]) if found.size else None
 
 
@@ -104,7 +104,7 @@ def cornerSubPix(
     """Refines float32 `corners` in place, on an 8-bit grey image, and gives them."""
     kind, count, epsilon = criteria
     has_zone = all(0 <= zone < side for zone, side in zip(zeroZone, winSize, strict=True))
-    refined = DEFAULT.refine_corners(
+    refined = _CONTEXT.refine_corners(
         _grey(image, "image"),
         corners,
         radius=(winSize[0], winSize[1]),
@@ -120,7 +120,7 @@ def pyrDown(
 ) -> _Array:
     """Halves a uint8, uint16 or float32 image. Whole-number results equal OpenCV's."""
     _refuse(borderType not in _BORDERS, f"borderType={borderType}")
-    half = DEFAULT.pyramid(src, 1, border=_BORDERS[borderType])[0]
+    half = _CONTEXT.pyramid(src, 1, border=_BORDERS[borderType])[0]
     usual = half.shape[1::-1]
     _refuse(dstsize is not None and tuple(dstsize) not in (usual, (0, 0)), f"dstsize={dstsize}, but only {usual}")
     return _into(dst, half)
