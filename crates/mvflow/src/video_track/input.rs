@@ -7,7 +7,7 @@ use mvflow_core::video_track::{FrameTracks, PointChanges, Predictions, check_ids
 use mvflow_core::{Point, Result, check_range};
 
 use super::job::Pushed;
-use crate::engine::{Frames, IntoFrame, Source, Stream};
+use crate::engine::{AnyFrame, Frames, IntoFrame, Source, Stream};
 
 /// What comes with one frame of a track stream: see [`push_input`](Stream::push_input).
 ///
@@ -16,8 +16,8 @@ use crate::engine::{Frames, IntoFrame, Source, Stream};
 #[derive(Default)]
 #[must_use]
 pub struct TrackInput<'a> {
-    mask: Option<Result<Source<'a>>>,
-    right: Option<Result<Source<'a>>>,
+    mask: Option<AnyFrame<'a>>,
+    right: Option<AnyFrame<'a>>,
     pushed: Pushed,
 }
 
@@ -31,7 +31,7 @@ impl<'a> TrackInput<'a> {
     /// is found elsewhere, and a point that is elsewhere is [`Masked`](crate::TrackStatus::Masked).
     /// It does not apply to the right frame.
     pub fn mask(mut self, mask: impl IntoFrame<'a>) -> Self {
-        (self.mask, self.pushed.clears_mask) = (Some(mask.into_frame()), false);
+        (self.mask, self.pushed.clears_mask) = (Some(AnyFrame::new(mask)), false);
         self
     }
 
@@ -73,7 +73,7 @@ impl<'a> TrackInput<'a> {
     /// Matches this frame's live points, new ones too, into a second camera's frame of the same size.
     /// The stream needs [`stereo`](crate::TrackStreamSettings::stereo) settings for that.
     pub fn right(mut self, frame: impl IntoFrame<'a>) -> Self {
-        self.right = Some(frame.into_frame());
+        self.right = Some(AnyFrame::new(frame));
         self
     }
 
@@ -112,15 +112,6 @@ impl fmt::Debug for TrackInput<'_> {
     }
 }
 
-/// A frame that was taken before the size that it must have was known.
-struct Held<'a>(Result<Source<'a>>);
-
-impl<'a> IntoFrame<'a> for Held<'a> {
-    fn into_frame(self) -> Result<Source<'a>> {
-        self.0
-    }
-}
-
 impl Stream<FrameTracks> {
     /// [`push`](Self::push), with changes to the mask and the points, predictions, or a right frame.
     /// All of it goes to the GPU with the frame, in one submission, and no plan is rebuilt.
@@ -151,9 +142,9 @@ impl Stream<FrameTracks> {
         let size = self.frame_size();
         let mask = input
             .mask
-            .map(|mask| Source::mask(Held(mask), size))
+            .map(|mask| Source::mask(mask, size))
             .transpose()?;
-        let right = input.right.transpose()?;
+        let right = input.right.map(AnyFrame::into_frame).transpose()?;
         (right.iter()).try_for_each(|right| right.size().check_equals("the right frame", size))?;
         self.push_with(
             Frames::from([frame.into_frame()?]).with(mask).with(right),
