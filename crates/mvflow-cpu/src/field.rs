@@ -87,62 +87,73 @@ pub(crate) fn around() -> impl Iterator<Item = Xy> {
     (0..9).map(|index| Xy::new(index % 3 - 1, index / 3 - 1))
 }
 
-/// Reads cells bilinearly under each sample of a plane's rows.
-pub(crate) struct RowReader {
+/// Samples of a row that are read side by side. It is a whole number of cells in every plane.
+pub(crate) const RUN: usize = crate::sample::LANES;
+
+/// A value for each sample of a run.
+pub(crate) type Lanes = [i32; RUN];
+
+/// Reads cells bilinearly under runs of a plane's samples, which start at multiples of [`RUN`].
+///
+/// Every run lies alike on its cells, so one table of taps serves them all, and nothing is gathered.
+pub(crate) struct RunReader {
     plane: PlaneLayout,
     bits: u32,
-    /// Each sample's place in `columns`, and its fraction.
-    places: Vec<(usize, i32)>,
-    /// One row's values, from the column before the grid to the one after it.
-    columns: Vec<i32>,
+    /// For each column of cells under a run, its share in each sample.
+    taps: Vec<Lanes>,
 }
 
-impl RowReader {
+impl RunReader {
     pub fn new<T>(plane: &PlaneLayout, cells: &Cells<T>) -> Self {
-        let places = (0..plane.size.width).map(|x| {
-            let (column, right) = place(plane.luma_position([x, 0])[0], cells.bits);
-            ((column + 1) as usize, right)
-        });
+        let place_of = |x: usize| place(plane.luma_position([x as u32, 0])[0], cells.bits);
+        let column_of = |x: usize| (place_of(x).0 - place_of(0).0) as usize;
+        let mut taps = vec![[0; RUN]; column_of(RUN - 1) + 2];
+        for x in 0..RUN {
+            let (left, right) = (column_of(x), place_of(x).1);
+            (taps[left][x], taps[left + 1][x]) = (WHOLE - right, right);
+        }
         Self {
             plane: *plane,
             bits: cells.bits,
-            places: places.collect(),
-            columns: vec![0; cells.grid.width as usize + 2],
+            taps,
         }
     }
 
-    /// Fills `row` with the cells' `value`s under the samples from `first` on, with twice
-    /// [`BETWEEN_BITS`] more bits.
+    /// Each of the cells' `values` under the run from `first`, with twice [`BETWEEN_BITS`] more bits.
     #[inline(always)]
-    pub fn read(&mut self, first: [u32; 2], value: impl Fn(Xy) -> i32, row: &mut [i32]) {
-        let (top, down) = place(self.plane.luma_position(first)[1], self.bits);
-        let places = &self.places[first[0] as usize..][..row.len()];
-        for column in places[0].0..places[row.len() - 1].0 + 2 {
-            let at = |y| value(Xy::new(column as i32 - 1, y));
-            self.columns[column] = at(top) * (WHOLE - down) + at(top + 1) * down;
-        }
-        for (sample, &(left, right)) in row.iter_mut().zip(places) {
-            *sample = self.columns[left] * (WHOLE - right) + self.columns[left + 1] * right;
-        }
-    }
-
-    /// Where in the plane the cells' `vector`s take the samples from `first` on.
-    #[inline(always)]
-    pub fn positions(
-        &mut self,
+    pub fn read<const N: usize>(
+        &self,
         first: [u32; 2],
-        vector: impl Fn(Xy) -> Xy,
-        xs: &mut [i32],
-        ys: &mut [i32],
-    ) {
-        self.read(first, |cell| vector(cell).x, xs);
-        self.read(first, |cell| vector(cell).y, ys);
-        let [across, down] = (self.plane.subsampling)
-            .map(|halvings| FIELD_BITS + 2 * BETWEEN_BITS - POSITION_BITS + halvings);
-        let [left, y] = first.map(|at| at as i32);
-        for (x, (at_x, at_y)) in (left..).zip(xs.iter_mut().zip(ys)) {
-            *at_x = (x << POSITION_BITS) + ((*at_x + (1 << (across - 1))) >> across);
-            *at_y = (y << POSITION_BITS) + ((*at_y + (1 << (down - 1))) >> down);
+        values: impl Fn(Xy) -> [i32; N],
+    ) -> [Lanes; N] {
+        let [x, y] = self.plane.luma_position(first);
+        let ((left, _), (top, down)) = (place(x, self.bits), place(y, self.bits));
+        let mut runs = [[0; RUN]; N];
+        for (column, taps) in (left..).zip(&self.taps) {
+            let above = values(Xy::new(column, top));
+            let below = values(Xy::new(column, top + 1));
+            for index in 0..N {
+                let value = above[index] * (WHOLE - down) + below[index] * down;
+                for (sum, tap) in runs[index].iter_mut().zip(taps) {
+                    *sum += value * tap;
+                }
+            }
         }
+        runs
+    }
+
+    /// Where in the plane the run from `first` is taken by vectors that [`read`](Self::read) gave.
+    #[inline(always)]
+    pub fn positions(&self, first: [u32; 2], [mut xs, mut ys]: [Lanes; 2]) -> [Lanes; 2] {
+        let shift = |halvings| FIELD_BITS + 2 * BETWEEN_BITS - POSITION_BITS + halvings;
+        let [across, down] = self.plane.subsampling;
+        let (across, down) = (shift(across), shift(down));
+        let (left, y) = (first[0] as i32, first[1] as i32);
+        for at in 0..RUN {
+            let x = left + at as i32;
+            xs[at] = (x << POSITION_BITS) + ((xs[at] + (1 << (across - 1))) >> across);
+            ys[at] = (y << POSITION_BITS) + ((ys[at] + (1 << (down - 1))) >> down);
+        }
+        [xs, ys]
     }
 }

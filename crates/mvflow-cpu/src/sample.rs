@@ -11,7 +11,7 @@ use rayon::prelude::*;
 const ONE: i32 = 1 << POSITION_BITS;
 
 /// Samples that are filtered side by side. More than two AVX2 registers of them gain nothing.
-const LANES: usize = 16;
+pub(crate) const LANES: usize = 16;
 
 /// Samples in one parallel task. Fewer spend more time waking threads than filtering.
 const SAMPLES_PER_TASK: usize = 16 * 1024;
@@ -74,7 +74,11 @@ pub fn fill_plane<S>(
 
 /// Only the loads go lane by lane; the compiler vectorises the loops before and after them.
 #[inline(always)]
-fn sample_lanes(plane: &PlaneView<'_>, xs: &[i32; LANES], ys: &[i32; LANES]) -> [u16; LANES] {
+pub(crate) fn sample_lanes(
+    plane: &PlaneView<'_>,
+    xs: &[i32; LANES],
+    ys: &[i32; LANES],
+) -> [u16; LANES] {
     let layout = plane.layout;
     let (mut xs, mut ys) = (*xs, *ys);
     for lane in 0..LANES {

@@ -7,8 +7,9 @@ use mvflow_core::denoise::tuning::{
 use mvflow_core::frame::{PlanarFrame, PlaneView};
 use rayon::prelude::*;
 
-use crate::field::{Field, RowReader};
-use crate::sample::sample_row;
+use crate::field::{Cells, Field, RUN, RunReader};
+use crate::motion::xy::Xy;
+use crate::sample::sample_lanes;
 
 /// How far the filter over differences reaches.
 const REACH: usize = 2;
@@ -70,18 +71,19 @@ pub(super) fn average(
 pub(super) fn aligned(plane: &PlaneView<'_>, Field(cells): &Field) -> Vec<u16> {
     let width = plane.layout.size.width as usize;
     let mut samples = vec![0; plane.layout.size.area()];
-    let scratch = || {
-        (
-            RowReader::new(&plane.layout, cells),
-            [vec![0; width], vec![0; width]],
-        )
-    };
+    let reader = RunReader::new(&plane.layout, cells);
     let rows = samples.par_chunks_mut(width).enumerate().with_min_len(16);
-    rows.for_each_init(scratch, |(reader, [xs, ys]), (y, row)| {
-        reader.positions([0, y as u32], |cell| cells.at(cell), xs, ys);
-        sample_row(plane, xs, ys, row);
-    });
+    rows.for_each(|(y, row)| align_row(plane, cells, &reader, y as u32, row));
     samples
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn align_row(plane: &PlaneView, cells: &Cells<Xy>, reader: &RunReader, y: u32, row: &mut [u16]) {
+    for (x, run) in (0..).step_by(RUN).zip(row.chunks_mut(RUN)) {
+        let vectors = reader.read([x, y], |cell| [cells.at(cell).x, cells.at(cell).y]);
+        let [xs, ys] = reader.positions([x, y], vectors);
+        run.copy_from_slice(&sample_lanes(plane, &xs, &ys)[..run.len()]);
+    }
 }
 
 fn add(own: &[u16], aligned: &[u16], width: usize, scales: &Scales, sums: &mut [[u32; 3]]) {

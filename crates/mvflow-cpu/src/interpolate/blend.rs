@@ -7,9 +7,8 @@ use mvflow_core::interpolate::{CANDIDATES, PHASE_BITS};
 use super::is_inside;
 use super::paths::Paths;
 use super::weigh::Each;
-use crate::field::{Cells, RowReader};
-use crate::motion::xy::Xy;
-use crate::sample::{fill_plane, sample_row};
+use crate::field::{Cells, Lanes, RUN, RunReader};
+use crate::sample::{fill_plane, sample_lanes};
 
 pub(super) fn blend(
     frames: [&PlanarFrame; 2],
@@ -21,91 +20,73 @@ pub(super) fn blend(
     for (index, layout) in frames[0].layout().planes().iter().enumerate() {
         let sources = Sources {
             planes: frames.map(|frame| frame.plane(index)),
+            reader: RunReader::new(layout, weights),
             paths,
             weights,
             phase,
         };
-        let width = layout.size.width as usize;
-        let scratch = || Row {
-            reader: RowReader::new(layout, weights),
-            weights: vec![0; width],
-            sums: vec![[0; 2]; width],
-        };
-        fill_plane(&mut blended, index, scratch, |row, y, samples| {
-            blend_row(&sources, row, y, samples)
-        });
+        let row = |(): &mut (), y, samples: &mut [u16]| blend_row(&sources, y, samples);
+        fill_plane(&mut blended, index, || (), row);
     }
     blended
 }
 
-/// Samples that are skipped together where a candidate has no weight.
-const RUN: usize = 16;
-
 struct Sources<'a> {
     planes: [PlaneView<'a>; 2],
+    reader: RunReader,
     paths: &'a Paths,
     weights: &'a Cells<Each>,
     phase: u32,
 }
 
-/// Room for one row of one candidate, and the sums over all of them.
-struct Row {
-    reader: RowReader,
-    weights: Vec<i32>,
-    /// Of the weighted samples in sixteenths, and of the weights. Eleven 16-bit samples just fit.
-    sums: Vec<[u32; 2]>,
-}
-
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn blend_row(sources: &Sources, row: &mut Row, y: u32, samples: &mut [u16]) {
-    row.sums.fill([0; 2]);
-    for candidate in 0..CANDIDATES as usize {
-        let weights = sources.weights;
-        let weight = |cell: Xy| weights.values[cell.index_in(weights.grid)][candidate] as i32;
-        row.reader.read([0, y], weight, &mut row.weights);
-        let runs = row.weights.chunks(RUN).zip(row.sums.chunks_mut(RUN));
-        for (x, (weights, sums)) in (0..).step_by(RUN).zip(runs) {
-            if weights
-                .iter()
-                .any(|&weight| weight >> (2 * BETWEEN_BITS) != 0)
-            {
-                add_run(sources, &mut row.reader, candidate, [x, y], weights, sums);
+fn blend_row(sources: &Sources, y: u32, samples: &mut [u16]) {
+    for (x, samples) in (0..).step_by(RUN).zip(samples.chunks_mut(RUN)) {
+        // Of the weighted samples in sixteenths, and of the weights. Eleven 16-bit samples just fit.
+        let (mut sums, mut totals) = ([0; RUN], [0; RUN]);
+        let weights_of = |cell| bytemuck::cast(sources.weights.at(cell));
+        let weights: [Lanes; CANDIDATES as usize] = sources.reader.read([x, y], weights_of);
+        for (candidate, weights) in weights.iter().enumerate() {
+            if weights.iter().fold(0, |all, weight| all | weight) >> (2 * BETWEEN_BITS) == 0 {
+                continue;
+            }
+            let mixed = mix_ends(sources, candidate, [x, y]);
+            for at in 0..RUN {
+                let weight = weights[at] as u32 >> (2 * BETWEEN_BITS);
+                sums[at] += weight * mixed[at];
+                totals[at] += weight;
             }
         }
-    }
-    for (sample, [sum, total]) in samples.iter_mut().zip(&row.sums) {
-        *sample = ((sum + 8 * total) / (16 * total)) as u16;
+        for (sample, (sum, total)) in samples.iter_mut().zip(sums.into_iter().zip(totals)) {
+            *sample = ((sum + 8 * total) / (16 * total)) as u16;
+        }
     }
 }
 
+/// What one candidate makes of the run from `first`, in sixteenths.
 #[inline(always)]
-fn add_run(
-    sources: &Sources,
-    reader: &mut RowReader,
-    candidate: usize,
-    first: [u32; 2],
-    weights: &[i32],
-    sums: &mut [[u32; 2]],
-) {
+fn mix_ends(sources: &Sources, candidate: usize, first: [u32; 2]) -> [u32; RUN] {
+    let vectors = sources.reader.read(first, |cell| {
+        let [early, late] = sources.paths.ends(candidate, cell);
+        [early.x, early.y, late.x, late.y]
+    });
     let (mut ends, mut are_inside) = ([[0; RUN]; 2], [[false; RUN]; 2]);
     for (end, plane) in sources.planes.iter().enumerate() {
-        let (mut xs, mut ys) = ([0; RUN], [0; RUN]);
-        let vector = |cell| sources.paths.end(candidate, cell, end);
-        reader.positions(first, vector, &mut xs[..sums.len()], &mut ys[..sums.len()]);
-        sample_row(plane, &xs, &ys, &mut ends[end]);
+        let [xs, ys] = (sources.reader).positions(first, [vectors[2 * end], vectors[2 * end + 1]]);
+        ends[end] = sample_lanes(plane, &xs, &ys);
         for at in 0..RUN {
             are_inside[end][at] = is_inside(xs[at], ys[at], plane.layout.size);
         }
     }
-    for (at, ([sum, total], weight)) in sums.iter_mut().zip(weights).enumerate() {
+    let mut mixed = [0; RUN];
+    for at in 0..RUN {
         // What only one frame shows is taken from that frame alone.
-        let share = match [are_inside[0][at], are_inside[1][at]] {
-            [true, false] => 0,
-            [false, true] => 256,
-            _ => sources.phase >> (PHASE_BITS - 8),
+        let share = match are_inside[0][at] == are_inside[1][at] {
+            true => sources.phase >> (PHASE_BITS - 8),
+            false => 256 * u32::from(are_inside[1][at]),
         };
-        let mixed = u32::from(ends[0][at]) * (256 - share) + u32::from(ends[1][at]) * share;
-        let weight = *weight as u32 >> (2 * BETWEEN_BITS);
-        (*sum, *total) = (*sum + weight * ((mixed + 8) >> 4), *total + weight);
+        let sum = u32::from(ends[0][at]) * (256 - share) + u32::from(ends[1][at]) * share;
+        mixed[at] = (sum + 8) >> 4;
     }
+    mixed
 }

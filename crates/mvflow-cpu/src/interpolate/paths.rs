@@ -40,9 +40,9 @@ impl Paths {
         }))
     }
 
-    /// The vector from `cell` to one `end` of a `candidate`'s path.
+    /// The vectors from `cell` to both ends of a `candidate`'s path.
     #[inline(always)]
-    pub fn end(&self, candidate: usize, cell: Xy, end: usize) -> Xy {
+    pub fn ends(&self, candidate: usize, cell: Xy) -> [Xy; 2] {
         const STEPS: [Xy; 5] = [
             Xy::new(0, 0),
             Xy::new(1, 0),
@@ -51,10 +51,10 @@ impl Paths {
             Xy::new(0, -1),
         ];
         if candidate == CANDIDATES as usize - 1 {
-            return Xy::default();
+            return [Xy::default(); 2];
         }
         let from = (cell + STEPS[candidate / 2] * CANDIDATE_REACH as i32).index_in(self.0.grid);
-        self.0.values[from][candidate % 2][end]
+        self.0.values[from][candidate % 2]
     }
 }
 

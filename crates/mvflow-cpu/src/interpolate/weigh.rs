@@ -50,8 +50,8 @@ pub(super) fn weights(frames: [&PlanarFrame; 2], paths: &Paths) -> Cells<Each> {
 /// The weights, with none left on candidates that would add little.
 fn thinned(mut weights: Each, paths: &Paths, cell: Xy) -> Each {
     for candidate in 1..weights.len() {
-        let apart = |own: usize, end| {
-            (paths.end(candidate, cell, end) - paths.end(own, cell, end)).length()
+        let apart = |own: usize, end: usize| {
+            (paths.ends(candidate, cell)[end] - paths.ends(own, cell)[end]).length()
         };
         if let Some(own) =
             (0..candidate.min(2)).find(|&own| apart(own, 0) + apart(own, 1) <= SAME_PATH)
@@ -79,7 +79,7 @@ fn errors(frames: [&PlanarFrame; 2], paths: &Paths) -> Cells<Each> {
                     (0..).zip(xs.chunks_mut(PROBES.len()).zip(ys.chunks_mut(PROBES.len())))
                 {
                     let cell = Xy::new(x, y as i32);
-                    let moved = paths.end(candidate, cell, end) * POSITIONS;
+                    let moved = paths.ends(candidate, cell)[end] * POSITIONS;
                     for (at, probe) in PROBES.into_iter().enumerate() {
                         let pixel = (cell * (1 << CELL_BITS) + probe).within(size);
                         Xy {
