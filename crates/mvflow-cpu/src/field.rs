@@ -4,10 +4,11 @@
 use mvflow_core::Size;
 use mvflow_core::field::{BETWEEN_BITS, FIELD_BITS, FIELD_CELL_BITS, search_settings};
 use mvflow_core::frame::{POSITION_BITS, PlaneLayout};
+use mvflow_core::motion::schedule::Effort;
 
-use crate::motion;
 use crate::motion::field::map_cells;
 use crate::motion::xy::Xy;
+use crate::motion::{self, Fitted};
 use crate::pyramid::Pyramid;
 
 /// From one cell to the next.
@@ -46,16 +47,21 @@ fn place(position: i32, bits: u32) -> (i32, i32) {
     (at >> BETWEEN_BITS, at & (WHOLE - 1))
 }
 
+/// The true motion between two frames, which fields are made from.
+pub fn search(frames: [&Pyramid; 2]) -> Fitted {
+    motion::search(frames, &search_settings(), Effort::Blocks, None)
+}
+
 /// One direction's motion between two frames, with [`FIELD_BITS`].
 pub struct Field(pub(crate) Cells<Xy>);
 
 impl Field {
-    /// From the first frame to the second, and the reverse. Along each axis, a vector's two neighbours
-    /// each weigh `smoothing` sixteenths.
-    pub fn between([first, second]: [&Pyramid; 2], smoothing: u32) -> [Self; 2] {
+    /// From the first frame of `size` to the second, and the reverse, out of their [`search`]. Along each
+    /// axis, a vector's two neighbours each weigh `smoothing` sixteenths.
+    pub fn both_ways(size: Size, motion: &Fitted, smoothing: u32) -> [Self; 2] {
         let tap = |step: i32| if step == 0 { 16 - 2 * smoothing } else { smoothing } as i32;
-        motion::estimate(first, second, &search_settings(), None).map(|found| {
-            Self(Cells::from_fn(first.size(), FIELD_CELL_BITS, |cell| {
+        motion.fields(search_settings().subpel).map(|found| {
+            Self(Cells::from_fn(size, FIELD_CELL_BITS, |cell| {
                 let weighted = around().map(|step| {
                     let vector = found.vectors[(cell + step).index_in(found.grid)];
                     Xy::new(vector.x.into(), vector.y.into()) * (tap(step.x) * tap(step.y))

@@ -155,15 +155,26 @@ fn gather<const BYTES: usize>(
 }
 
 /// The 4x4 samples about a position that is [`inside`].
+#[inline(always)]
 fn square_at(plane: &PlaneView<'_>, [x, y]: [i32; 2]) -> [[u16; 4]; 4] {
-    let about = |position: i32, length: u32| {
-        [-1, 0, 1, 2].map(|step| ((position >> POSITION_BITS) + step).clamp(0, length as i32 - 1))
+    let size = plane.layout.size;
+    let about = |position: i32, step: usize, length: u32| {
+        ((position >> POSITION_BITS) + step as i32 - 1)
+            .min(length as i32 - 1)
+            .max(0) as u32
     };
-    let columns = about(x, plane.layout.size.width);
-    about(y, plane.layout.size.height).map(|y| match plane.layout.is_deep {
-        true => columns.map(|x| plane.row::<u16>(y as u32)[x as usize]),
-        false => columns.map(|x| plane.row::<u8>(y as u32)[x as usize].into()),
-    })
+    let mut square = [[0; 4]; 4];
+    for (down, row) in square.iter_mut().enumerate() {
+        let y = about(y, down, size.height);
+        for (across, sample) in row.iter_mut().enumerate() {
+            let x = about(x, across, size.width) as usize;
+            *sample = match plane.layout.is_deep {
+                true => plane.row::<u16>(y)[x],
+                false => plane.row::<u8>(y)[x].into(),
+            };
+        }
+    }
+    square
 }
 
 /// The nearest position between the first and the last of `length` samples.

@@ -10,7 +10,7 @@ use super::is_inside;
 use super::paths::{POSITIONS, Paths};
 use crate::field::Cells;
 use crate::motion::xy::Xy;
-use crate::sample::sample_row;
+use crate::sample::{LANES, sample_lanes};
 
 /// A value for each candidate.
 pub(super) type Each = [u32; CANDIDATES as usize];
@@ -64,49 +64,59 @@ fn thinned(mut weights: Each, paths: &Paths, cell: Xy) -> Each {
 
 /// In sixteenths of a grey.
 fn errors(frames: [&PlanarFrame; 2], paths: &Paths) -> Cells<Each> {
-    let (index, span) = compared_plane(frames[0].layout().format());
-    let (size, grid) = (frames[0].layout().size(), paths.0.grid);
-    // To quarters of a grey, with 16 further fraction bits.
-    let gain = (1020 << 16) / span;
+    let grid = paths.0.grid;
     let mut values = vec![Each::default(); grid.area()];
     let rows = values.par_chunks_mut(grid.width as usize).enumerate();
-    rows.for_each(|(y, row)| {
-        let count = PROBES.len() * row.len();
-        let mut ends = [(); 2].map(|()| (vec![0; count], vec![0; count], vec![0; count]));
-        for candidate in 0..CANDIDATES as usize {
-            for (end, (xs, ys, samples)) in ends.iter_mut().enumerate() {
-                for (x, (xs, ys)) in
-                    (0..).zip(xs.chunks_mut(PROBES.len()).zip(ys.chunks_mut(PROBES.len())))
-                {
-                    let cell = Xy::new(x, y as i32);
-                    let moved = paths.ends(candidate, cell)[end] * POSITIONS;
-                    for (at, probe) in PROBES.into_iter().enumerate() {
-                        let pixel = (cell * (1 << CELL_BITS) + probe).within(size);
-                        Xy {
-                            x: xs[at],
-                            y: ys[at],
-                        } = pixel * (1 << POSITION_BITS) + moved;
-                    }
-                }
-                sample_row(&frames[end].plane(index), xs, ys, samples);
-            }
-            let error = |at: usize| {
-                let is_seen = (ends.iter()).all(|(xs, ys, _)| is_inside(xs[at], ys[at], size));
-                let difference = u32::from(ends[0].2[at].abs_diff(ends[1].2[at])).min(span);
-                if is_seen {
-                    (difference * gain) >> 16
-                } else {
-                    LEAVING_ERROR
-                }
-            };
-            for (first, errors) in (0..).step_by(PROBES.len()).zip(&mut *row) {
-                errors[candidate] = (first..first + PROBES.len()).map(error).sum();
-            }
-        }
-    });
+    rows.for_each(|(y, row)| compare_row(frames, paths, y as i32, row));
     Cells {
         grid,
         bits: CELL_BITS,
         values,
+    }
+}
+
+/// The errors of one row of cells, with a lane for each probe of a few cells at a time.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn compare_row(frames: [&PlanarFrame; 2], paths: &Paths, y: i32, row: &mut [Each]) {
+    const CELLS: usize = LANES / PROBES.len();
+    let (index, span) = compared_plane(frames[0].layout().format());
+    let (size, planes) = (
+        frames[0].layout().size(),
+        frames.map(|frame| frame.plane(index)),
+    );
+    // To quarters of a grey, with 16 further fraction bits.
+    let gain = (1020 << 16) / span;
+    for (left, cells) in (0..).step_by(CELLS).zip(row.chunks_mut(CELLS)) {
+        let cell_of = |lane: usize| Xy::new(left + (lane / PROBES.len()) as i32, y);
+        let probes: [Xy; LANES] = std::array::from_fn(|lane| {
+            let pixel = cell_of(lane) * (1 << CELL_BITS) + PROBES[lane % PROBES.len()];
+            pixel.within(size) * (1 << POSITION_BITS)
+        });
+        for candidate in 0..CANDIDATES as usize {
+            let (mut ends, mut is_seen) = ([[0; LANES]; 2], [true; LANES]);
+            for (end, plane) in planes.iter().enumerate() {
+                let (mut xs, mut ys) = ([0; LANES], [0; LANES]);
+                for first in (0..LANES).step_by(PROBES.len()) {
+                    let moved = paths.ends(candidate, cell_of(first))[end] * POSITIONS;
+                    for lane in first..first + PROBES.len() {
+                        (xs[lane], ys[lane]) = (probes[lane].x + moved.x, probes[lane].y + moved.y);
+                    }
+                }
+                for lane in 0..LANES {
+                    is_seen[lane] &= is_inside(xs[lane], ys[lane], size);
+                }
+                ends[end] = sample_lanes(plane, &xs, &ys);
+            }
+            let mut errors = [LEAVING_ERROR; LANES];
+            for lane in 0..LANES {
+                let difference = u32::from(ends[0][lane].abs_diff(ends[1][lane])).min(span);
+                if is_seen[lane] {
+                    errors[lane] = (difference * gain) >> 16;
+                }
+            }
+            for (cell, errors) in cells.iter_mut().zip(errors.chunks(PROBES.len())) {
+                cell[candidate] = errors.iter().sum();
+            }
+        }
     }
 }

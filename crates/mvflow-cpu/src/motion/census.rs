@@ -76,8 +76,9 @@ impl Census {
     #[inline(always)]
     pub fn codes<const N: usize>(&self, start: Xy) -> [u8; N] {
         let Xy { x, y } = start + Xy::new(MARGIN as i32, MARGIN as i32);
+        // With all three in 32 bits the end cannot wrap, which spares one of two bounds checks.
         let first = (y as u32 as usize)
-            .wrapping_mul(self.stride)
+            .wrapping_mul(self.stride as u32 as usize)
             .wrapping_add(x as u32 as usize);
         let mut codes = [0; N];
         codes.copy_from_slice(&self.codes[first..first.wrapping_add(N)]);

@@ -53,15 +53,7 @@ pub fn estimate(
     settings: &SearchSettings,
     predictors: Option<&[MotionVector]>,
 ) -> [MotionField; 2] {
-    let Fitted {
-        models: [forward, backward],
-        confidences: [forward_confidences, backward_confidences],
-        ..
-    } = search([a, b], settings, Effort::Blocks, predictors);
-    [
-        MotionField::new(&forward, forward_confidences, settings.subpel),
-        MotionField::new(&backward, backward_confidences, settings.subpel),
-    ]
+    search([a, b], settings, Effort::Blocks, predictors).fields(settings.subpel)
 }
 
 /// The first of [`estimate`]'s two results, which spares the last fit of the other.
@@ -88,11 +80,18 @@ impl MotionField {
 }
 
 /// The search's result on the finest level. Each pair is of the first frame, then the second.
-pub(crate) struct Fitted {
-    pub codes: [Census; 2],
-    pub models: [Field<Affine>; 2],
+pub struct Fitted {
+    pub(crate) codes: [Census; 2],
+    pub(crate) models: [Field<Affine>; 2],
     /// From 0 to 255 for each model.
-    pub confidences: [Vec<u8>; 2],
+    pub(crate) confidences: [Vec<u8>; 2],
+}
+
+impl Fitted {
+    /// The blocks' vectors, rounded to `subpel`.
+    pub fn fields(&self, subpel: Subpel) -> [MotionField; 2] {
+        [0, 1].map(|way| MotionField::new(&self.models[way], self.confidences[way].clone(), subpel))
+    }
 }
 
 pub(crate) fn search(

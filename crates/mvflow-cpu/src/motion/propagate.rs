@@ -114,6 +114,50 @@ impl Neighbours {
     }
 }
 
+/// Room for a cell's 19 candidates, in whole vector registers.
+const CANDIDATES: usize = 24;
+
+/// The vectors that a cell may jump to. They are sifted side by side, since branches on each of them
+/// are mispredicted and took a third of the pass.
+struct Candidates {
+    x: [i32; CANDIDATES],
+    y: [i32; CANDIDATES],
+    /// All bits, or none.
+    dropped: [u32; CANDIDATES],
+}
+
+impl Candidates {
+    #[inline(always)]
+    fn all(vector: Xy) -> Self {
+        Self {
+            x: [vector.x; CANDIDATES],
+            y: [vector.y; CANDIDATES],
+            dropped: [0; CANDIDATES],
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, index: usize) -> Xy {
+        Xy::new(self.x[index], self.y[index])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, vector: Xy) {
+        (self.x[index], self.y[index]) = (vector.x, vector.y);
+    }
+
+    /// Drops those that pass `test`, and gives the first that is left.
+    #[inline(always)]
+    fn drop_all(&mut self, test: impl Fn(Xy) -> bool) -> Option<Xy> {
+        let mut first = u32::MAX;
+        for index in 0..CANDIDATES {
+            self.dropped[index] |= u32::from(test(self.at(index))).wrapping_neg();
+            first = first.min(index as u32 | self.dropped[index]);
+        }
+        (first != u32::MAX).then(|| self.at(first as usize))
+    }
+}
+
 /// A cell's search: the cheapest vector so far. Ties go to the one tried first.
 struct Search<'a, const RUNS: usize> {
     view: &'a View<'a>,
@@ -155,21 +199,24 @@ fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
     // No later level would bring back a cell that left the shortest match for another repeat.
     let may_jump = !is_shortest || stage.height > 0;
 
-    let mut candidates = [own; 19];
-    for (index, candidate) in candidates[..8].iter_mut().enumerate() {
-        *candidate = neighbours.vector(index);
+    let mut candidates = Candidates::all(own);
+    for index in 0..8 {
+        candidates.set(index, neighbours.vector(index));
     }
     if !(view.confirmed(cell) && neighbours.agree_with(own, stage.smoothness())) {
-        for (candidate, step) in candidates[8..].iter_mut().zip(AROUND) {
+        for (index, step) in (8..).zip(AROUND) {
             // Continuing a slope carries vectors across ground planes and zooms.
             let stride = step * hints.stride;
-            *candidate = field.at(cell + stride) * 2 - field.at(cell + stride * 2);
+            candidates.set(
+                index,
+                field.at(cell + stride) * 2 - field.at(cell + stride * 2),
+            );
         }
     }
-    candidates[16] = view.opposite.at_pixel(centre + own) * -1;
-    candidates[17] = model.vector.round_off(VECTOR_BITS);
+    candidates.set(16, view.opposite.at_pixel(centre + own) * -1);
+    candidates.set(17, model.vector.round_off(VECTOR_BITS));
     if let Some(predictors) = hints.predictors {
-        candidates[18] = predictors.at(view, cell);
+        candidates.set(18, predictors.at(view, cell));
     }
 
     let mut search = Search {
@@ -180,11 +227,11 @@ fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
         least_cost: u32::MAX,
     };
     search.consider(own);
-    for (index, &vector) in candidates.iter().enumerate() {
-        // What lies next to the cell's own vector is left to the step.
-        if may_jump && (vector - own).reach() > 1 && !candidates[..index].contains(&vector) {
-            search.consider(vector.limited(longest));
-        }
+    // What lies next to the cell's own vector is left to the step.
+    let mut next = candidates.drop_all(|vector| (vector - own).reach() <= 1);
+    while let Some(vector) = next.filter(|_| may_jump) {
+        search.consider(vector.limited(longest));
+        next = candidates.drop_all(|other| (other.x == vector.x) & (other.y == vector.y));
     }
     let jump = search.best;
     for step in AROUND {

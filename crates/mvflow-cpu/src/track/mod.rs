@@ -45,16 +45,26 @@ pub fn track(
     guesses: Option<&[Point]>,
     settings: &TrackSettings,
 ) -> Vec<Track> {
+    let seeds =
+        (settings.seed_search()).map(|search| motion::estimate(first, second, &search, None));
+    track_seeded([first, second], points, guesses, settings, seeds)
+}
+
+/// [`track`], for a caller who has the result of the settings' seed search, if they ask for one.
+pub fn track_seeded(
+    [first, second]: [&Pyramid<'_>; 2],
+    points: &[Point],
+    guesses: Option<&[Point]>,
+    settings: &TrackSettings,
+    seeds: Option<[motion::MotionField; 2]>,
+) -> Vec<Track> {
     let rules = Rules {
         method: settings.method,
         window: settings.window,
         iterations: settings.iterations,
         thresholds: Thresholds::new(settings),
     };
-    let [there, back] = match settings.seed_search() {
-        Some(search) => motion::estimate(first, second, &search, None).map(Some),
-        None => [None, None],
-    };
+    let [there, back] = seeds.map_or([None, None], |seeds| seeds.map(Some));
     let way = |frames: [_; 2], blocks| Way {
         levels: (0..=settings.top_level(first.size()))
             .map(|level| frames.map(|frame| Pyramid::level(frame, level)))

@@ -62,11 +62,14 @@ impl Pixels {
         &self.values[self.stride + 1..]
     }
 
-    /// Samples the window whose top-left sample is `corner`, with [`GREY_BITS`] fractional bits.
-    pub fn sampler(&self, corner: Pair) -> impl Fn(usize) -> i32 {
-        let (shifts, weights) = (self.shifts(), bilinear_weights(corner));
+    /// Samples the first `length` places of the window whose top-left sample is `corner`, with
+    /// [`GREY_BITS`] fractional bits. Knowing the length lets a loop over them vectorise.
+    #[inline(always)]
+    pub fn sampler(&self, corner: Pair, length: usize) -> impl Fn(usize) -> i32 + Copy {
+        let [a, b, c, d] = runs(self.window(), [0, 1, self.stride, self.stride + 1], length);
+        let weights = bilinear_weights(corner);
         move |at| {
-            filter(shifts.map(|run| run[at]), weights) >> (2 * SAMPLE_FRACTION_BITS - GREY_BITS)
+            filter([a[at], b[at], c[at], d[at]], weights) >> (2 * SAMPLE_FRACTION_BITS - GREY_BITS)
         }
     }
 

@@ -4,6 +4,8 @@ use mvflow_core::analysis::{
     AnalysisSettings, FrameAnalysis, Measurements, SampleGrid, ShotDetector,
 };
 use mvflow_core::{Result, Size};
+use mvflow_cpu::field;
+use mvflow_cpu::motion::Fitted;
 
 use super::AnalysisPlan;
 use crate::device::Recorder;
@@ -25,6 +27,17 @@ impl AnalysisJob {
     pub(crate) fn grid(&self) -> SampleGrid {
         self.grid.clone()
     }
+
+    /// The twin, given the pair's [`field::search`]. But for its rounding that is the robust tracker's
+    /// seed search, so a video filter needs only one of them.
+    pub(crate) fn measure(&self, pair: [&CpuFrame<'_>; 2], motion: &Fitted) -> Measurements {
+        let grid = &self.grid;
+        let seeds = (grid.tracking.seed_search()).map(|search| motion.fields(search.subpel));
+        Measurements::new(
+            mvflow_cpu::track::track_seeded(pair, &grid.points, None, &grid.tracking, seeds),
+            pair.map(|frame| frame.level(grid.thumbnail_level)),
+        )
+    }
 }
 
 impl Job for AnalysisJob {
@@ -41,13 +54,9 @@ impl Job for AnalysisJob {
     }
 
     fn twin(&mut self, frames: &Window<'_, CpuFrame<'_>>, (): ()) -> Result<Self::Output> {
-        let grid = &self.grid;
-        Ok(frames.pair().map(|[first, second]| {
-            Measurements::new(
-                mvflow_cpu::track::track(first, second, &grid.points, None, &grid.tracking),
-                [first, second].map(|frame| frame.level(grid.thumbnail_level)),
-            )
-        }))
+        Ok(frames
+            .pair()
+            .map(|pair| self.measure(pair, &field::search(pair))))
     }
 
     fn key(&self) -> Self::Key {

@@ -8,6 +8,7 @@ use mvflow_core::denoise::tuning::SMOOTHING;
 use mvflow_core::denoise::{DenoiseSettings, DenoisedFrame};
 use mvflow_core::frame::{FrameBuf, FrameLayout, PlanarFrame};
 use mvflow_cpu::field::Field;
+use mvflow_cpu::motion::Fitted;
 
 use super::plan::{DenoisePlan, Neighbour};
 use crate::device::Recorder;
@@ -80,11 +81,18 @@ impl Filter for Denoise {
         DenoisePlan::new(recorder, self.layout, self.reach)
     }
 
-    fn arrive_twin(&mut self, frames: &Window<'_, CpuFrame<'_>>) -> Vec<[u32; 2]> {
+    fn arrive_twin(
+        &mut self,
+        frames: &Window<'_, CpuFrame<'_>>,
+        motion: Option<&Fitted>,
+    ) -> Vec<[u32; 2]> {
+        let smooth = |motion: &Fitted| Field::both_ways(self.layout.size(), motion, SMOOTHING);
         let earlier =
-            (1..=self.reach.searched).map_while(|distance| frames.get(-(distance as isize)));
-        let fields = earlier.map(|earlier| Field::between([earlier, frames.current()], SMOOTHING));
-        self.fields.push(fields.collect());
+            (2..=self.reach.searched).map_while(|distance| frames.get(-(distance as isize)));
+        let further =
+            earlier.map(|earlier| smooth(&mvflow_cpu::field::search([earlier, frames.current()])));
+        self.fields
+            .push(motion.map(smooth).into_iter().chain(further).collect());
         let (None, Some(frame)) = (self.sigma, frames.planes(0)) else {
             return Vec::new();
         };

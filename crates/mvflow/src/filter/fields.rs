@@ -9,7 +9,7 @@ use crate::device::{Commands, Kernel, Recorder, tile_groups};
 use crate::engine::{GpuFrame, Window};
 use crate::motion::MotionPlan;
 
-/// Finds and keeps what [`mvflow_cpu::field::Field::between`] gives.
+/// Finds and keeps what [`mvflow_cpu::field::Field::both_ways`] gives.
 pub(crate) struct FieldPlan {
     motion: MotionPlan,
     smooth: Kernel,

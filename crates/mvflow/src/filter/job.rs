@@ -102,10 +102,10 @@ impl<F: Filter> Job for FilterJob<F> {
         if let Some(planes) = frames.planes(0) {
             self.on_cpu.push(Arc::clone(planes));
             self.filter.expect(pushed.unwrap_or(&()));
-            let (pair, measurements) = (
-                self.analysis.twin(frames, ())?,
-                self.filter.arrive_twin(frames),
-            );
+            let motion = frames.pair().map(mvflow_cpu::field::search);
+            let pair = (frames.pair().zip(motion.as_ref()))
+                .map(|(pair, motion)| self.analysis.measure(pair, motion));
+            let measurements = self.filter.arrive_twin(frames, motion.as_ref());
             self.take_measurements(pair, &measurements);
         }
         Ok(self.decide(frames.number()).map(|decision| {

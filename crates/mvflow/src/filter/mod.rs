@@ -15,6 +15,7 @@ use std::sync::Arc;
 use mvflow_core::Result;
 use mvflow_core::analysis::AnalysisSettings;
 use mvflow_core::frame::{FrameBuf, FrameLayout, PlanarFrame};
+use mvflow_cpu::motion::Fitted;
 
 pub(crate) use fields::FieldPlan;
 pub(crate) use reel::{Reel, Shot};
@@ -70,8 +71,12 @@ pub(crate) trait Filter: Send + 'static {
     /// Takes what came with the frame that is about to arrive.
     fn expect(&mut self, _pushed: &dyn Any) {}
 
-    /// A frame arrives on the CPU. Gives any measurements.
-    fn arrive_twin(&mut self, _frames: &Window<'_, CpuFrame<'_>>) -> Vec<[u32; 2]> {
+    /// A frame arrives on the CPU, with the motion between the frame before and it. Gives any measurements.
+    fn arrive_twin(
+        &mut self,
+        _frames: &Window<'_, CpuFrame<'_>>,
+        _motion: Option<&Fitted>,
+    ) -> Vec<[u32; 2]> {
         Vec::new()
     }
 

@@ -7,6 +7,7 @@ use mvflow_core::Result;
 use mvflow_core::frame::{FrameBuf, FrameLayout, PlanarFrame};
 use mvflow_core::interpolate::{InterpolatedFrames, Moment, PHASE_BITS, SMOOTHING};
 use mvflow_cpu::field::Field;
+use mvflow_cpu::motion::Fitted;
 
 use super::plan::InterpolatePlan;
 use crate::device::Recorder;
@@ -72,9 +73,13 @@ impl Filter for Interpolate {
         (self.phases).push(pushed.downcast_ref().unwrap_or(&self.usual_phases).clone());
     }
 
-    fn arrive_twin(&mut self, frames: &Window<'_, CpuFrame<'_>>) -> Vec<[u32; 2]> {
+    fn arrive_twin(
+        &mut self,
+        _: &Window<'_, CpuFrame<'_>>,
+        motion: Option<&Fitted>,
+    ) -> Vec<[u32; 2]> {
         self.fields
-            .push(frames.pair().map(|pair| Field::between(pair, SMOOTHING)));
+            .push(motion.map(|motion| Field::both_ways(self.layout.size(), motion, SMOOTHING)));
         Vec::new()
     }
 
