@@ -114,8 +114,7 @@ impl RunReader {
         let place_of = |x: usize| place(plane.luma_position([x as u32, 0])[0], cells.bits);
         let column_of = |x: usize| (place_of(x).0 - place_of(0).0) as usize;
         let mut taps = vec![[0; RUN]; column_of(RUN - 1) + 2];
-        for x in 0..RUN {
-            let (left, right) = (column_of(x), place_of(x).1);
+        for (x, left, right) in (0..RUN).map(|x| (x, column_of(x), place_of(x).1)) {
             (taps[left][x], taps[left + 1][x]) = (WHOLE - right, right);
         }
         Self {
