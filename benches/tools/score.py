@@ -7,9 +7,7 @@
 MVFLOW_DATA names the folder that holds pairs/. Without --bin it scores the peers alone. Figures are means over the pairs.
 """
 
-import argparse
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from fractions import Fraction
@@ -20,6 +18,7 @@ import av
 import cv2
 import numpy as np
 from flowdata import PAIRS, Pair, field_scores, load_pairs, per_pixel, track_scores
+from scoring import new_parser, parse, show
 
 Method = Callable[[Pair], dict[str, float]]
 
@@ -82,32 +81,22 @@ PEERS: dict[str, dict[str, Method]] = {
 }
 
 
-def mean_scores(rows: list[dict[str, float]]) -> dict[str, float]:
-    return {key: float(np.mean([row[key] for row in rows])) for key in rows[0]}
-
-
-def show(name: str, scores: dict[str, float]) -> None:
-    print(f"{name:34}" + "".join(f"{key:>7} {value:7.3f}" for key, value in scores.items()))
-
-
 def main() -> None:
-    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = new_parser(__doc__)
     parser.add_argument("job", choices=PEERS)
-    parser.add_argument("--bin")
     parser.add_argument("--pairs", type=Path, default=PAIRS)
     parser.add_argument("--each", action="store_true", help="also print every pair")
-    args = parser.parse_args(sys.argv[1:split])
+    args, passed_on = parse(parser)
     methods = dict(PEERS[args.job])
     if args.bin:
-        methods["mvflow"] = partial(mvflow, args.bin, args.job, sys.argv[split + 1 :])
+        methods["mvflow"] = partial(mvflow, args.bin, args.job, passed_on)
     pairs = load_pairs(args.pairs)
     for name, method in methods.items():
         rows = [method(pair) for pair in pairs]
-        show(name, mean_scores(rows))
+        show(name, rows)
         if args.each:
             for pair, row in zip(pairs, rows, strict=True):
-                show(f"  {pair.folder.name}", row)
+                show(f"  {pair.folder.name}", [row])
 
 
 if __name__ == "__main__":
