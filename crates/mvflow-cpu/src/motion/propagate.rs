@@ -117,8 +117,8 @@ impl Neighbours {
 /// Room for a cell's 19 candidates, in whole vector registers.
 const CANDIDATES: usize = 24;
 
-/// The vectors that a cell may jump to. They are sifted side by side, since branches on each of them
-/// are mispredicted and took a third of the pass.
+/// The vectors that a cell may jump to. They are sifted side by side, which takes about a sixth
+/// off the pass.
 struct Candidates {
     x: [i32; CANDIDATES],
     y: [i32; CANDIDATES],

@@ -66,7 +66,7 @@ impl Pixels {
     /// [`GREY_BITS`] fractional bits. Knowing the length lets a loop over them vectorise.
     #[inline(always)]
     pub fn sampler(&self, corner: Pair, length: usize) -> impl Fn(usize) -> i32 + Copy {
-        let [a, b, c, d] = runs(self.window(), [0, 1, self.stride, self.stride + 1], length);
+        let [a, b, c, d] = self.shifts(length);
         let weights = bilinear_weights(corner);
         move |at| {
             filter([a[at], b[at], c[at], d[at]], weights) >> (2 * SAMPLE_FRACTION_BITS - GREY_BITS)
@@ -80,12 +80,8 @@ impl Pixels {
 
     /// Runs over the window and its shifts, in the order of [`CellSums`].
     #[inline(always)]
-    fn shifts(&self) -> [&[u8]; 4] {
-        runs(
-            self.window(),
-            [0, 1, self.stride, self.stride + 1],
-            self.length(),
-        )
+    fn shifts(&self, length: usize) -> [&[u8]; 4] {
+        runs(self.window(), [0, 1, self.stride, self.stride + 1], length)
     }
 }
 
@@ -286,7 +282,7 @@ fn tensor(x: &[i16], y: &[i16]) -> Tensor {
 #[multiversion(targets("x86_64+avx2"))]
 fn cell_sums(x: &[i16], y: &[i16], pixels: &Pixels) -> CellSums {
     let mut sums = [Pair::default(); 4];
-    for (sum, shifted) in sums.iter_mut().zip(pixels.shifts()) {
+    for (sum, shifted) in sums.iter_mut().zip(pixels.shifts(pixels.length())) {
         let [mut along_x, mut along_y] = [Wrapping(0); 2];
         for ((&pixel, &x), &y) in shifted.iter().zip(x).zip(y) {
             along_x += product(pixel, x);
@@ -305,8 +301,8 @@ fn sum_of_differences(mask: &[i16], windows: [(&Pixels, Pair); 2]) -> u32 {
         bilinear_weights(first_corner),
         bilinear_weights(second_corner),
     );
-    let [a, b, c, d] = first.shifts().map(|run| &run[..mask.len()]);
-    let [e, f, g, h] = second.shifts().map(|run| &run[..mask.len()]);
+    let [a, b, c, d] = first.shifts(mask.len());
+    let [e, f, g, h] = second.shifts(mask.len());
     let mut sum = Wrapping(0);
     for i in 0..mask.len() {
         let difference = filter([a[i], b[i], c[i], d[i]], first_weights)
