@@ -5,6 +5,7 @@
 
 mod args;
 mod cleanup;
+mod columns;
 mod commands;
 mod draw;
 mod ffmpeg;

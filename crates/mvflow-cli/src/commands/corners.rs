@@ -8,9 +8,10 @@ use clap::Args;
 use mvflow::{Context, Corner, CornerSettings, PlaneBuf};
 
 use crate::args::{CornerArgs, DeviceArgs, StretchArgs};
+use crate::columns::CORNER_COLUMNS;
 use crate::draw::{Canvas, draw_corners};
 use crate::input::read_mask;
-use crate::output::{CORNER_COLUMNS, Format, Outputs, write_png};
+use crate::output::{Format, Outputs, write_png};
 use crate::report;
 use crate::workload::Workload;
 

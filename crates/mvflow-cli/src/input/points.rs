@@ -11,7 +11,7 @@ use mvflow::{Point, TrackStatus};
 
 use super::PointId;
 use super::table::{Row, Schema, Table};
-use crate::output::{ANCHORED_TRACK_COLUMNS, CORNER_COLUMNS, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS};
+use crate::columns::{ANCHORED_TRACK_COLUMNS, CORNER_COLUMNS, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS};
 use crate::report::{count, note};
 
 const SCHEMA: Schema = Schema {

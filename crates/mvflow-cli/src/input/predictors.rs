@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use mvflow::{MotionVector, SearchSettings, Size};
 
 use super::table::{Row, Schema, Table};
-use crate::output::{BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE};
+use crate::columns::{BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE};
 
 const SCHEMA: Schema = Schema {
     required: &["x", "y", "dx", "dy"],

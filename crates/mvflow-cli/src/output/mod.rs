@@ -31,10 +31,7 @@ pub use field::{Array, NpyStack, write_array, write_dense_flo, write_flo, write_
 pub use inputs::refuse_to_overwrite;
 pub use overlay::Overlay;
 pub use plot::write_plot;
-pub use rows::{
-    ANCHORED_TRACK_COLUMNS, BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, CORNER_COLUMNS, RowText,
-    Rows, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS,
-};
+pub use rows::{RowText, Rows};
 pub use staged::StagedFile;
 pub use stdout::{is_closed_pipe, print};
 pub use video::{EncodingArgs, VideoWriter};

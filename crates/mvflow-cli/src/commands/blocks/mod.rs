@@ -12,12 +12,10 @@ use clap::Args;
 use mvflow::{BlockField, Context, Direction, SearchMethod, SearchSettings, Size};
 
 use crate::args::{DeviceArgs, FOR_VIDEO, FrameArgs, one_of, refuse};
+use crate::columns::{BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE};
 use crate::draw::{Canvas, FieldStyle, draw_field, typical_motion};
 use crate::input::PredictorFile;
-use crate::output::{
-    BLOCK_COLUMNS, BLOCK_COLUMNS_WITH_CONFIDENCE, Format, Outputs, RowText, Rows, write_flo,
-    write_npy, write_png,
-};
+use crate::output::{Format, Outputs, RowText, Rows, write_flo, write_npy, write_png};
 use crate::report;
 use crate::workload::Workload;
 

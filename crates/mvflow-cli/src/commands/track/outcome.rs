@@ -3,8 +3,9 @@
 use anyhow::Result;
 use mvflow::{AnchorMatch, Point, Track, VideoTrack};
 
+use crate::columns::{ANCHORED_TRACK_COLUMNS, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS};
 use crate::input::{ListedPoint, PointId};
-use crate::output::{ANCHORED_TRACK_COLUMNS, Outputs, Rows, TRACK_COLUMNS, VIDEO_TRACK_COLUMNS};
+use crate::output::{Outputs, Rows};
 
 /// One row of the output, but for its frame.
 #[derive(Clone)]
