@@ -1,15 +1,17 @@
-//! The lookahead's own shader. Its searches and predictions are [block search's](crate::search).
+//! The lookahead's own shaders. Its searches and predictions are [block search's](crate::search).
 
 use mvflow_core::lookahead::{INTRA_BITS, IntraMode, LookaheadSettings, pairs};
 
-use crate::common::{REALIGN, VECTOR};
+use crate::common::{PACKED_DOT, REALIGN, VECTOR};
 use crate::pyramid::Level;
-use crate::search::{BITS, HADAMARD, PIXELS, TILES};
+use crate::search::{BITS, PIXELS, SATD, TILES};
 use crate::shared::shared_struct;
 use crate::{Binding, Shader};
 
-/// Blocks in one workgroup, side by side. With eight, 32 threads work on the same intra mode.
-pub const BLOCKS: u32 = 8;
+/// Blocks in one workgroup of [`intra`], side by side. With eight, 32 threads work on the same mode.
+pub const INTRA_BLOCKS: u32 = 8;
+/// The same for [`costs`].
+pub const COST_BLOCKS: u32 = 32;
 /// The cost from a reference that the video does not have.
 pub const MISSING: u32 = u32::MAX;
 
@@ -56,45 +58,54 @@ shared_struct! {
     }
 }
 
-/// Its bindings are the references' predictions, the source, and the result.
+/// Each block's intra cost and mode. It binds what [`costs`] does, but reads nothing of the searches.
+pub fn intra() -> Shader {
+    let constants = [
+        ("BLOCKS", INTRA_BLOCKS),
+        ("PREDICTIONS", IntraMode::ALL.len() as u32),
+        ("MODE_DC", IntraMode::Dc as u32),
+        ("MODE_PLANAR", IntraMode::Planar as u32),
+        ("INTRA_BITS", INTRA_BITS),
+        ("INTRA_MODES", INTRA_MODES),
+    ];
+    let file = include_str!("../wgsl/lookahead/intra.wgsl");
+    kernel("lookahead_intra", &constants, file)
+}
+
+/// All other costs, and the best. Its bindings are what the searches found, the source, and the
+/// result.
 pub fn costs() -> Shader {
     let max_pairs = pairs(LookaheadSettings::MAX_REFERENCES).count();
+    let constants = [
+        ("BLOCKS", COST_BLOCKS),
+        ("PREDICTIONS", max_pairs as u32),
+        ("MISSING", MISSING),
+        ("BEST_COSTS", BEST_COSTS),
+        ("BEST_REFERENCES", BEST_REFERENCES),
+        ("FIRST_REFERENCE_LIST", FIRST_REFERENCE_LIST),
+        ("LISTS_PER_REFERENCE", LISTS_PER_REFERENCE),
+        ("VECTORS", VECTORS),
+        ("DISTORTIONS", DISTORTIONS),
+        ("COSTS", COSTS),
+        ("PREDICTORS", PREDICTORS),
+    ];
+    let file = include_str!("../wgsl/lookahead/costs.wgsl");
+    kernel("lookahead", &constants, file)
+}
+
+fn kernel(name: &'static str, constants: &[(&'static str, u32)], file: &'static str) -> Shader {
+    let lists = include_str!("../wgsl/lookahead/lists.wgsl");
     Shader {
-        name: "lookahead",
-        constants: vec![
-            ("BLOCKS", BLOCKS),
-            ("MISSING", MISSING),
-            ("INTRA_BITS", INTRA_BITS),
-            ("MODES", IntraMode::ALL.len() as u32),
-            ("MODE_DC", IntraMode::Dc as u32),
-            ("MODE_PLANAR", IntraMode::Planar as u32),
-            ("MAX_PAIRS", max_pairs as u32),
-            ("BEST_COSTS", BEST_COSTS),
-            ("BEST_REFERENCES", BEST_REFERENCES),
-            ("INTRA_COSTS", INTRA_COSTS),
-            ("INTRA_MODES", INTRA_MODES),
-            ("FIRST_REFERENCE_LIST", FIRST_REFERENCE_LIST),
-            ("LISTS_PER_REFERENCE", LISTS_PER_REFERENCE),
-            ("VECTORS", VECTORS),
-            ("DISTORTIONS", DISTORTIONS),
-            ("COSTS", COSTS),
-            ("PREDICTORS", PREDICTORS),
-        ],
+        name,
+        constants: [constants, &[("INTRA_COSTS", INTRA_COSTS)]].concat(),
         structs: vec![Level::LAYOUT, LookaheadParams::LAYOUT],
         files: vec![
-            REALIGN,
-            VECTOR,
-            PIXELS,
-            TILES,
-            BITS,
-            HADAMARD,
-            include_str!("../wgsl/lookahead/intra.wgsl"),
-            include_str!("../wgsl/lookahead/costs.wgsl"),
+            PACKED_DOT, REALIGN, VECTOR, PIXELS, TILES, BITS, SATD, lists, file,
         ],
         bindings: vec![Binding::Read, Binding::Read, Binding::Write],
     }
 }
 
 pub(crate) fn variants() -> Vec<Shader> {
-    vec![costs()]
+    vec![intra(), costs()]
 }

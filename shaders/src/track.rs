@@ -17,8 +17,15 @@ use crate::{Binding, GROUPS_PER_ROW, Shader};
 /// fewer workgroups running at once; fewer would spread the default window over two subgroups.
 const MAX_TILE_ROWS: u32 = 5;
 
-/// The fewest threads on one point.
+/// Up to this many points leave most of a GPU idle, and the slowest point sets the time. The classic
+/// method then cuts tiles of [`SHORT_TILE_ROWS`], which saves 15 us of a stereo step with 200 points.
+/// With 1,000 points it would cost 7.
+pub const FEW_POINTS: usize = 256;
+const SHORT_TILE_ROWS: u32 = 2;
+
+/// The fewest threads on one point, and the most.
 const MIN_THREADS: u32 = 32;
+const MAX_THREADS: u32 = 256;
 
 /// Sums of gradient products pass 32 bits, so they are added in two words: this many bits, and the rest.
 pub const LOW_WORD_BITS: u32 = 8;
@@ -72,23 +79,29 @@ shared_struct! {
 
 /// The threads on one point, and the rows of each one's tile: the fewest threads that cover
 /// `window`, in a power of two so that there are few variants.
-fn tiling([width, height]: [u32; 2]) -> (u32, u32) {
+fn tiling([width, height]: [u32; 2], points: usize) -> (u32, u32) {
+    let most_rows = if points <= FEW_POINTS {
+        SHORT_TILE_ROWS
+    } else {
+        MAX_TILE_ROWS
+    };
     let columns = width.div_ceil(4);
-    let tiles = columns * height.div_ceil(MAX_TILE_ROWS);
-    let threads = tiles.next_power_of_two().max(MIN_THREADS);
+    let tiles = columns * height.div_ceil(most_rows);
+    let threads = tiles.next_power_of_two().clamp(MIN_THREADS, MAX_THREADS);
     (threads, height.div_ceil(threads / columns))
 }
 
-/// The threads on one point.
-pub fn threads(window: [u32; 2]) -> u32 {
-    tiling(window).0
+/// The most threads on one of so many `points`.
+pub fn threads(window: [u32; 2], points: usize) -> u32 {
+    tiling(window, points).0
 }
 
 /// The classic method, one workgroup a point: both pyramids and the points in, tracks out.
 ///
 /// Similar windows share a variant. Only one that `repeats` can make a round trip or try both starts.
-pub fn lucas_kanade(window: [u32; 2], repeats: bool) -> Shader {
-    let mut shader = follow("lucas_kanade", window, repeats);
+/// It takes any number of points, and is fastest for about so many `points`.
+pub fn lucas_kanade(window: [u32; 2], points: usize, repeats: bool) -> Shader {
+    let mut shader = follow("lucas_kanade", tiling(window, points), repeats);
     shader
         .files
         .extend([POINTS, include_str!("../wgsl/track/lucas_kanade.wgsl")]);
@@ -98,7 +111,7 @@ pub fn lucas_kanade(window: [u32; 2], repeats: bool) -> Shader {
 /// The robust method, one workgroup a point: both pyramids and the blocks' vectors in, and tracks in
 /// place of what [`gather_points`] left.
 pub fn exposure(window: [u32; 2]) -> Shader {
-    let mut shader = follow("exposure", window, true);
+    let mut shader = follow("exposure", tiling(window, usize::MAX), true);
     shader.constants.push(("BLOCK", SEED_BLOCK.side()));
     shader
         .constants
@@ -150,8 +163,7 @@ pub(crate) const BILINEAR: &str = include_str!("../wgsl/track/bilinear.wgsl");
 pub(crate) const USABLE: &str = include_str!("../wgsl/track/usable.wgsl");
 
 /// All that both methods share.
-fn follow(name: &'static str, window: [u32; 2], repeats: bool) -> Shader {
-    let (threads, rows) = tiling(window);
+fn follow(name: &'static str, (threads, rows): (u32, u32), repeats: bool) -> Shader {
     let own = [
         ("THREADS", threads),
         ("ROWS", rows),
@@ -189,16 +201,15 @@ fn follow(name: &'static str, window: [u32; 2], repeats: bool) -> Shader {
 
 pub(crate) fn variants() -> Vec<Shader> {
     let sides = || 3..=TrackSettings::MAX_WINDOW;
-    let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
-    let by_tiling: BTreeMap<_, _> = windows.map(|window| (tiling(window), window)).collect();
-    let of_window = |window| {
-        [
-            lucas_kanade(window, false),
-            lucas_kanade(window, true),
-            exposure(window),
-        ]
-    };
-    (by_tiling.into_values().flat_map(of_window))
-        .chain([gather_points()])
-        .collect()
+    let mut variants = BTreeMap::new();
+    for window in sides().flat_map(|width| sides().map(move |height| [width, height])) {
+        for points in [FEW_POINTS, usize::MAX] {
+            for repeats in [false, true] {
+                (variants.entry((tiling(window, points), Some(repeats))))
+                    .or_insert_with(|| lucas_kanade(window, points, repeats));
+            }
+        }
+        (variants.entry((tiling(window, usize::MAX), None))).or_insert_with(|| exposure(window));
+    }
+    variants.into_values().chain([gather_points()]).collect()
 }

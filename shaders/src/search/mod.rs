@@ -19,11 +19,14 @@ const SMALL_WINDOW: u32 = 16;
 /// The largest side that is taken whole. Larger blocks are cut into pieces of this side, and share
 /// their shaders.
 const PIECE: u32 = 16;
+/// Up to this many workgroups of refinement leave a large GPU short of threads. Three on each tile
+/// then save 2.4 us at 960x540; at 1080p they would cost 6.
+const FEW_GROUPS: u32 = 600;
 
 pub(crate) const PIXELS: &str = include_str!("../../wgsl/search/pixels.wgsl");
 pub(crate) const TILES: &str = include_str!("../../wgsl/search/tiles.wgsl");
 pub(crate) const BITS: &str = include_str!("../../wgsl/search/bits.wgsl");
-pub(crate) const HADAMARD: &str = include_str!("../../wgsl/search/hadamard.wgsl");
+pub(crate) const SATD: &str = include_str!("../../wgsl/search/satd.wgsl");
 pub(crate) const INTERPOLATE: &str = include_str!("../../wgsl/search/interpolate.wgsl");
 const PASS: &str = include_str!("../../wgsl/search/pass.wgsl");
 const PANE: &str = include_str!("../../wgsl/search/pane.wgsl");
@@ -59,7 +62,9 @@ pub fn for_finish(finish: &Finish, frame: Size) -> (Shader, [u32; 2]) {
         (grid.height * layer.side).div_ceil(4 * rows),
     ];
     let fractions = finish.subpel != Subpel::Integer;
-    (refine(layer.metric, fractions, rows), groups)
+    let is_layered = fractions && rows == 4 && groups[0] * groups[1] <= FEW_GROUPS;
+    let layers = if is_layered { 3 } else { 1 };
+    (refine(layer.metric, fractions, [rows, layers]), groups)
 }
 
 /// Its bindings are the reference, the source, a field to read and a field to write.
@@ -69,20 +74,19 @@ fn search_shader(
     constants: &[(&'static str, u32)],
     files: &[&'static str],
 ) -> Shader {
-    let is_transform = metric != Metric::Sad;
-    let metric_files = if is_transform {
-        [HADAMARD, include_str!("../../wgsl/search/transform.wgsl")]
-    } else {
-        [PACKED_DOT, include_str!("../../wgsl/search/sad.wgsl")]
+    let (number, metric_file) = match metric {
+        Metric::Haar => (1, include_str!("../../wgsl/search/haar.wgsl")),
+        Metric::Satd => (2, SATD),
+        _ => (0, include_str!("../../wgsl/search/sad.wgsl")),
     };
     let blocks = include_str!("../../wgsl/search/blocks.wgsl");
-    let common = [REALIGN, VECTOR, PIXELS, TILES, BITS, blocks];
+    let common = [PACKED_DOT, REALIGN, VECTOR, PIXELS, TILES, BITS, blocks];
     Shader {
         name,
-        // No file reads `TRANSFORM`; it gives the variants different names.
-        constants: [&[("TRANSFORM", u32::from(is_transform))], constants].concat(),
+        // No file reads `METRIC`; it gives the variants different names.
+        constants: [&[("METRIC", number)], constants].concat(),
         structs: vec![Level::LAYOUT, FieldLayout::LAYOUT, SearchParams::LAYOUT],
-        files: [&common[..], &metric_files, files].concat(),
+        files: [&common[..], &[metric_file], files].concat(),
         bindings: vec![Binding::Read, Binding::Read, Binding::Read, Binding::Write],
     }
 }
@@ -205,12 +209,13 @@ fn partition(metric: Metric, small: bool) -> Shader {
 }
 
 /// The result's distortions, after refinement if there are to be `fractions`. A workgroup is `rows`
-/// tiles high.
-fn refine(metric: Metric, fractions: bool, rows: u32) -> Shader {
+/// tiles high, and has `layers` threads on each tile.
+fn refine(metric: Metric, fractions: bool, [rows, layers]: [u32; 2]) -> Shader {
     let constants = [
         ("FRACTIONS", u32::from(fractions)),
         ("GROUP_TILES", GROUP_TILES),
         ("GROUP_ROWS", rows),
+        ("LAYERS", layers),
         ("EXTRA_NONE", EXTRA_NONE),
         ("EXTRA_SHAPES", EXTRA_SHAPES),
     ];
@@ -237,14 +242,13 @@ pub fn compensate() -> Shader {
 
 pub(crate) fn variants() -> Vec<Shader> {
     let mut variants = vec![compensate()];
-    // SATD shares Haar's shaders.
-    for metric in [Metric::Sad, Metric::Haar] {
+    for metric in [Metric::Sad, Metric::Haar, Metric::Satd] {
         variants.extend([4, 8, 16, 32].map(|side| diamond(metric, side)));
-        variants.push(exhaustive_large(metric));
+        variants.extend([exhaustive_large(metric), refine(metric, true, [4, 3])]);
         for choice in [true, false] {
             variants.extend([4, 8, 16].map(|side| exhaustive(metric, side, choice)));
             variants.push(partition(metric, choice));
-            variants.extend([4, 16].map(|rows| refine(metric, choice, rows)));
+            variants.extend([4, 16].map(|rows| refine(metric, choice, [rows, 1])));
         }
     }
     variants

@@ -67,8 +67,6 @@ shared_struct! {
         inner_size: [i32; 2],
         /// How many pixels of this level a block may leave the frame by.
         overhang: i32,
-        /// 1 for SATD, 0 for the other metrics.
-        is_satd: u32,
         /// 1 if costs come from the table, 0 if from lambda.
         has_table: u32,
         /// The shift from quarter pixels to the table's unit.
@@ -91,25 +89,19 @@ shared_struct! {
         predictor_role: u32,
         /// One of the `EXTRA_` constants.
         extra: u32,
+        /// Words before the level as the result predicts it, in tight rows of whole blocks; 0 for none.
+        prediction: u32,
     }
 }
 
 shared_struct! {
     /// Motion compensation of one frame.
     CompensateParams {
-        /// The level of the reference that is read.
+        /// The reference.
         plane: Level,
-        /// The pixels to predict, which may reach beyond that level.
-        size: [u32; 2],
-        /// The number of that level. Vectors are in full-size units.
-        level: u32,
-        /// Words before the first vector.
-        vectors: u32,
-        /// Words before the first row of the prediction.
-        prediction: u32,
         /// Vectors in a row.
         columns: u32,
-        /// The base-two logarithm of a cell's side on that level.
+        /// The base-two logarithm of a cell's side.
         span_bits: u32,
         /// Words from one row of the prediction to the next.
         stride: u32,

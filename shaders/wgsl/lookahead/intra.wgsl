@@ -1,7 +1,10 @@
-// Intra prediction of the tiles of a workgroup's 8x8 blocks.
+// Each block's best intra mode, and its cost. The threads of a column share out the modes.
 //
 // A block's edge is one line of pixels: up the column to its left, through the corner, and along
 // the row above to twice its width. Positions on it are in half pixels from the corner.
+
+const ROWS: u32 = PREDICTIONS / 2u;
+const THREADS: u32 = COLUMNS * ROWS;
 
 // How far modes read down the column, and the length of the whole line. It is odd, so that the
 // blocks' lines start in different memory banks.
@@ -86,4 +89,32 @@ fn intra_tile(slot: u32, corner: vec2<i32>, mode: u32) -> vec4<u32> {
         tile |= vec4<u32>(pixels) << vec4(8u * column);
     }
     return tile;
+}
+
+@compute @workgroup_size(COLUMNS, ROWS)
+fn main(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) id: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let first_block = vec2(group.x * BLOCKS, group.y);
+    let corner = vec2<i32>(tile_of(group.xy, id.x));
+    let tile = prepare(source_tile(corner));
+    load_edges(vec2<i32>(first_block), thread);
+    workgroupBarrier();
+
+    for (var mode = id.y; mode < PREDICTIONS; mode += ROWS) {
+        sums[mode * COLUMNS + id.x] = tile_sum(tile, intra_tile(id.x / 4u, corner & vec2(7), mode));
+    }
+    workgroupBarrier();
+
+    if thread < BLOCKS && first_block.x + thread < params.grid.x {
+        var key = 0xffffffffu;
+        for (var mode = 0u; mode < PREDICTIONS; mode++) {
+            key = min(key, 16u * block_sum(mode, thread) + mode);
+        }
+        let at = first_block.y * params.grid.x + first_block.x + thread;
+        result[place(INTRA_COSTS, at)] = key / 16u + params.lambda * INTRA_BITS;
+        result[place(INTRA_MODES, at)] = key % 16u;
+    }
 }

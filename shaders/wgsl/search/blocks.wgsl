@@ -35,6 +35,11 @@ fn confine(origin: vec2<i32>, vector: vec2<i32>) -> vec2<i32> {
     return clamp(vector, vector_of(bounds.low), vector_of(bounds.high));
 }
 
+// The distortion of a block from the total of its tiles.
+fn rounded(sum: u32) -> u32 {
+    return (sum + ((1u << SUM_BITS) >> 1u)) >> SUM_BITS;
+}
+
 // The vector that costs are measured from.
 fn cheapest_vector(predictor: vec2<i32>) -> vec2<i32> {
     return select(predictor, params.table_centre, params.has_table != 0u);

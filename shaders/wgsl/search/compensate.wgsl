@@ -9,15 +9,14 @@ const STRIP: u32 = 2u;
 @compute @workgroup_size(GROUP_TILES, 4)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let corner = 4u * id.xy;
-    if any(corner >= params.size) {
+    if corner.x >= params.plane.width || corner.y >= params.plane.height {
         return;
     }
     let cell = corner >> vec2(params.span_bits);
-    let at = params.vectors + cell.y * params.columns + cell.x;
-    let vector = unpack_vector(vectors[at]) >> vec2(params.level);
+    let vector = unpack_vector(vectors[cell.y * params.columns + cell.x]);
     let around = load_surround(vec2<i32>(corner) + (vector >> vec2(2u)));
     let tile = filter_down(filter_across(around, vector.x & 3), vector.y & 3);
-    for (var y = 0u; y < min(4u, params.size.y - corner.y); y++) {
-        prediction[params.prediction + (corner.y + y) * params.stride + id.x] = tile[y];
+    for (var y = 0u; y < min(4u, params.plane.height - corner.y); y++) {
+        prediction[(corner.y + y) * params.stride + id.x] = tile[y];
     }
 }

@@ -8,17 +8,23 @@
 const STRIP: u32 = ACROSS;
 const LANES: u32 = 8u;
 const THREADS: u32 = SLOTS * LANES;
+// Whether a lane gives up on a vector that has lost. That saves 4% on blocks of 16, and costs 8% on
+// smaller ones.
+const STOPS_SHORT = SIDE == 16u;
 
 var<workgroup> tiles: array<Prepared, TILES * SLOTS>;
-// Each lane's total and packed offset. Rounds alternate between two halves, to save a barrier.
-var<workgroup> candidates: array<vec2<u32>, 2u * THREADS>;
+// Each lane's total * LANES + lane, and its packed offset. Rounds alternate between two halves, to
+// save a barrier.
+var<workgroup> keys: array<u32, 2u * THREADS>;
+var<workgroup> offsets: array<u32, 2u * THREADS>;
 // Each lane's sum over its own piece.
 var<workgroup> piece_sums: array<u32, 1u + IN_PIECES * THREADS>;
 
-// The unrounded metric of a slot's pixels, with their corner on `corner` of the reference.
-fn slot_sum(slot: u32, corner: vec2<i32>) -> u32 {
+// The unrounded metric of a slot's pixels, with their corner on `corner` of the reference. It may
+// stop short once it has `enough` to lose.
+fn slot_sum(slot: u32, corner: vec2<i32>, enough: u32) -> u32 {
     var sum = 0u;
-    for (var y = 0u; y < ACROSS; y++) {
+    for (var y = 0u; y < ACROSS && (!STOPS_SHORT || rounded(sum) < enough); y++) {
         var strip = reference_strip(corner.x, corner.y + i32(4u * y) + vec4(0, 1, 2, 3));
         for (var x = 0u; x < ACROSS; x++) {
             sum += tile_sum(tiles[(y * ACROSS + x) * SLOTS + slot], strip[x]);
@@ -65,12 +71,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     );
     var seed = inherited(parent + towards * pattern_step(0u, lane));
     let far_seed = inherited(parent + towards * pattern_step(1u, lane));
-    let given = given_predictor(origin, seed);
+    let outside = given_predictor(origin, seed);
     let sets_costs = params.predictor_role == PREDICTORS_SET_COSTS;
-    predictor = confine(origin, select(predictor, given, sets_costs));
+    predictor = confine(origin, select(predictor, outside, sets_costs));
     seed = select(seed, cheapest_vector(predictor), lane == CHEAPEST_SEED);
     seed = select(seed, vec2(0), lane == STILL_SEED);
-    seed = select(seed, given, lane == GIVEN_SEED);
+    seed = select(seed, outside, lane == GIVEN_SEED);
     let near = touching(origin);
     let limit = allowed(origin, params.side);
     let bounds = Bounds(max(near.low, limit.low), min(near.high, limit.high));
@@ -82,11 +88,13 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
     // The total and the packed offset.
     var best = vec2(0xffffffffu, 0u);
+    var last_centre = vec2(0);
     var settled = !exists;
     for (var turn = 0u; turn < ROUND_COUNT; turn++) {
         let is_ring = turn >= FIRST_RING_ROUND;
         let searches = !settled && (is_ring || best.x >= params.poor_total);
         var offset = vec2(0);
+        var cost = 0u;
         var sum = 0u;
         if searches {
             offset = offset_of(select(far_seed, seed, turn == 0u));
@@ -94,23 +102,29 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
                 offset = unpack_vector(best.y) + pattern_step(turn, lane);
             }
             offset = clamp(offset, bounds.low, bounds.high);
-            sum = slot_sum(slot, corner + offset);
+            // The best match cannot beat itself, and nor can what the last ring tried.
+            let was_in_ring = turn > FIRST_RING_ROUND && all(abs(offset - last_centre) <= vec2(1));
+            let is_known = was_in_ring || (turn > 0u && pack_vector(offset) == best.y);
+            cost = select(vector_cost(vector_of(offset), predictor), best.x, STOPS_SHORT && is_known);
+            sum = slot_sum(slot, corner + offset, best.x - min(cost, best.x));
+            last_centre = unpack_vector(best.y);
         }
         if IN_PIECES == 1u {
             sum = sum_of_pieces(sum, thread, pieces);
         }
         let first = (turn & 1u) * THREADS + slot * LANES;
         if searches {
-            let total = rounded(sum) + vector_cost(vector_of(offset), predictor);
-            candidates[first + lane] = vec2(total, pack_vector(offset));
+            keys[first + lane] = (rounded(sum) + cost) * LANES + lane;
+            offsets[first + lane] = pack_vector(offset);
         }
         workgroupBarrier();
         if searches {
             let before = best.x;
+            var least = 0xffffffffu;
             for (var other = 0u; other < LANES; other++) {
-                let candidate = candidates[first + other];
-                best = select(best, candidate, candidate.x < best.x);
+                least = min(least, keys[first + other]);
             }
+            best = select(best, vec2(least / LANES, offsets[first + least % LANES]), least / LANES < best.x);
             settled = is_ring && best.x == before;
         }
     }

@@ -101,7 +101,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let has_quadrants = params.input.grid.x != 0u;
     var predictor = confine(origin, given_predictor(origin, vec2(0)));
     if has_quadrants {
-        predictor = unpack_vector(fields[params.input.second + cell_index(params.input, 2 * block)]);
+        predictor = inherited_from(params.input.second, 2 * block);
     }
     load_block(origin, thread);
 

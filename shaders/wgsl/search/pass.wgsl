@@ -1,8 +1,9 @@
 // What the whole-pixel passes share: their predictors, and the fields that they read and write.
 
 @group(0) @binding(0) var<uniform> params: SearchParams;
-@group(0) @binding(3) var<storage, read> predictors: array<u32>;
-// The field of every pass. No pass writes where it reads.
+// The predictors, or in a pass without them, the field of the pass before.
+@group(0) @binding(3) var<storage, read> given: array<u32>;
+// This pass's field. With predictors, that of the pass before lies ahead of it.
 @group(0) @binding(4) var<storage, read_write> fields: array<u32>;
 
 // Tiles along the side of a block, and in all of it. Blocks of 32 and 64 are taken in pieces of 16,
@@ -25,12 +26,21 @@ fn given_predictor(origin: vec2<i32>, otherwise: vec2<i32>) -> vec2<i32> {
         return otherwise;
     }
     let index = cell_index(params.predictors, cell_at(params.predictors, origin));
-    return unpack_vector(predictors[index]);
+    return unpack_vector(given[index]);
+}
+
+// A cell's entry in the list that starts at word `list` of the pass before.
+fn inherited_from(list: u32, cell: vec2<i32>) -> vec2<i32> {
+    let word = list + cell_index(params.input, cell);
+    if params.predictor_role == PREDICTORS_NONE {
+        return unpack_vector(given[word]);
+    }
+    return unpack_vector(fields[word]);
 }
 
 // The vector that the pass before found for one of its cells.
 fn inherited(cell: vec2<i32>) -> vec2<i32> {
-    return unpack_vector(fields[params.input.vectors + cell_index(params.input, cell)]);
+    return inherited_from(params.input.vectors, cell);
 }
 
 fn store_match(cell: vec2<i32>, vector: vec2<i32>, predictor: vec2<i32>) {

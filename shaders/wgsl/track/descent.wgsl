@@ -31,11 +31,9 @@ fn descend(source: Template, start: vec2<i32>, level: Level) -> vec2<i32> {
         }
         let advance = solve(source, source.wanted - sums_within(sums, corner));
         corner += advance;
-        if length_squared(advance) <= params.epsilon_squared {
-            break;
-        }
-        if magnitude(advance + previous) <= OSCILLATION {
-            corner -= advance >> vec2(1u);
+        let has_settled = length_squared(advance) <= params.epsilon_squared;
+        if has_settled | (magnitude(advance + previous) <= OSCILLATION) {
+            corner -= select(advance >> vec2(1u), vec2(0), has_settled);
             break;
         }
         previous = advance;

@@ -36,7 +36,8 @@ fn window_corner(centre: vec2<i32>, bits: u32) -> vec2<i32> {
     return rounded(centre - vec2<i32>(params.window - 1u) * (ONE / 2), bits);
 }
 
-fn follow(point: vec2<i32>, first_flow: vec2<i32>, top_level: u32, is_polish: bool) -> Leg {
+// The windows are compared only if the leg `is_judged`.
+fn follow(point: vec2<i32>, first_flow: vec2<i32>, top_level: u32, is_polish: bool, is_judged: bool) -> Leg {
     // The robust method finds and judges a match on whole pixels, which interpolation has not blurred.
     let corner_bits = select(SOURCE_FRACTION_BITS, 0u, HAS_BLOCKS && !is_polish);
     var flow = first_flow;
@@ -63,7 +64,7 @@ fn follow(point: vec2<i32>, first_flow: vec2<i32>, top_level: u32, is_polish: bo
     if source.system.is_textured {
         leg.status = select(OUT_OF_FRAME, TRACKED, is_inside(leg.end, params.levels[0]));
     }
-    if leg.status == TRACKED {
+    if leg.status == TRACKED && is_judged {
         let corner = window_corner(point, corner_bits);
         leg.comparison = compare(source, corner, corner + flow);
     }

@@ -64,7 +64,8 @@ fn attempt(so_far: Journey, uses_guess: bool) -> Journey {
         if REPEATS == 1u && lane == 0u {
             set_aside = journey;
         }
-        let leg = follow(point, start, select(params.top_level, 0u, is_polish | from_block), is_polish);
+        let top_level = select(params.top_level, 0u, is_polish | from_block);
+        let leg = follow(point, start, top_level, is_polish, HAS_BLOCKS || way == OUTWARD);
         if REPEATS == 1u {
             journey = workgroupUniformLoad(&set_aside);
         }

@@ -2,10 +2,33 @@
 
 use mvflow::gpu::wgpu::{self, BufferUsages};
 use mvflow::gpu::{Pyramid, TrackPlan};
-use mvflow::{Error, Point, Size, TrackSettings};
+use mvflow::{Error, PlaneBuf, Point, Size, TrackSettings};
 use mvflow_tests::{buffer, cpu, read_buffer, recorder, submit};
 
-use super::{SIZE, bits, moved, scattered};
+use super::{SIZE, bits, classic, moved, scattered};
+
+/// The bits of the first `count` tracks.
+fn recorded(
+    plan: &TrackPlan,
+    frames: &[PlaneBuf; 2],
+    input: &[Point],
+    count: usize,
+) -> Vec<[u32; 4]> {
+    let input = buffer(input, BufferUsages::STORAGE);
+    submit(|encoder| {
+        let [first, second] = frames.each_ref().map(|frame| {
+            let pyramid = Pyramid::new(recorder(), SIZE, plan.reductions()).unwrap();
+            let pixels = buffer(frame.pixels(), BufferUsages::STORAGE);
+            pyramid
+                .record_buffer(encoder, &pixels, 0, SIZE.width)
+                .unwrap();
+            pyramid
+        });
+        plan.record(encoder, &first, &second, &input, count)
+            .unwrap();
+    });
+    read_buffer(plan.results())[..count].to_vec()
+}
 
 #[test]
 fn a_plan_writes_what_the_blocking_call_returns() {
@@ -16,27 +39,13 @@ fn a_plan_writes_what_the_blocking_call_returns() {
         .map(|point| Point::new(point.x + 4.0, point.y))
         .collect();
     (points[3].x, guesses[5].y) = (f32::NAN, f32::NAN);
-    let input = buffer(&[&points[..], &guesses].concat(), BufferUsages::STORAGE);
+    let input = [&points[..], &guesses].concat();
     for settings in [TrackSettings::classic(), TrackSettings::robust()] {
         let plan = TrackPlan::guided(recorder(), SIZE, points.len(), &settings).unwrap();
-        submit(|encoder| {
-            let [first, second] = frames.each_ref().map(|frame| {
-                let pyramid = Pyramid::new(recorder(), SIZE, plan.reductions()).unwrap();
-                let pixels = buffer(frame.pixels(), BufferUsages::STORAGE);
-                pyramid
-                    .record_buffer(encoder, &pixels, 0, SIZE.width)
-                    .unwrap();
-                pyramid
-            });
-            plan.record(encoder, &first, &second, &input, 30).unwrap();
-        });
         let expected =
             cpu().track_points_guided(&frames[0], &frames[1], &points, &guesses, &settings);
         let expected: Vec<_> = expected.unwrap().iter().map(bits).collect();
-        assert_eq!(
-            read_buffer::<[u32; 4]>(plan.results())[..30],
-            expected[..30]
-        );
+        assert_eq!(recorded(&plan, &frames, &input, 30), expected[..30]);
     }
 }
 
@@ -78,4 +87,19 @@ fn a_plan_refuses_what_does_not_fit_it() {
             assert!(matches!(error, Error::InvalidValue { .. }), "{error}");
         }
     });
+}
+
+/// A plan for few points shares each window among more threads than a blocking call does.
+#[test]
+fn a_plan_for_few_points_equals_the_twin_with_any_window() {
+    let frames = [moved(0.0, 0.0), moved(4.5, -1.0)];
+    let points = scattered(SIZE, 2.0, 12, &mut fastrand::Rng::with_seed(2));
+    for (width, height) in [(3, 3), (8, 31), (15, 17), (21, 21), (40, 33), (63, 63)] {
+        let settings = classic(|settings| settings.window = Size::new(width, height));
+        let plan = TrackPlan::new(recorder(), SIZE, points.len(), &settings).unwrap();
+        let expected = cpu().track_points(&frames[0], &frames[1], &points, &settings);
+        let expected: Vec<_> = expected.unwrap().iter().map(bits).collect();
+        let found = recorded(&plan, &frames, &points, points.len());
+        assert_eq!(found, expected, "{width}x{height}");
+    }
 }

@@ -111,6 +111,16 @@ impl<'a> Commands<'a> {
         self.encoder
     }
 
+    /// Waits for the writes to all of `buffers` at once, so that the dispatches that read them next may
+    /// overlap. Otherwise each has a barrier of its own, which waits for all the work before it.
+    pub(crate) fn finish_writes<'b>(&mut self, buffers: impl Iterator<Item = &'b wgpu::Buffer>) {
+        let to_read = |buffer| wgpu::BufferTransition {
+            buffer,
+            state: wgpu::BufferUses::STORAGE_READ_ONLY,
+        };
+        (self.pass()).transition_resources(buffers.map(to_read), std::iter::empty());
+    }
+
     /// Ends commands that were made [`for_submissions`](Self::for_submissions). They get a pass even
     /// if they need none, so that the counter always moves.
     pub(crate) fn finish(mut self) -> Submissions<'a> {

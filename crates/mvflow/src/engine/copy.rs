@@ -12,8 +12,8 @@ use crate::device::lock;
 /// Bytes that a thread claims at a time. More leave the other threads idle at the end.
 const TASK_BYTES: usize = 64 << 10;
 
-/// Bytes that repay waking one more thread.
-const BYTES_PER_HELPER: usize = 512 << 10;
+/// Bytes that repay waking one more thread. That takes the caller 2 us, and these take 30 to copy.
+const BYTES_PER_HELPER: usize = 192 << 10;
 
 /// Threads beside the caller's. Four in all fill the bus: on an H100, 8 and 16 were no faster, and
 /// they doubled the time of the slowest 1% of frames.

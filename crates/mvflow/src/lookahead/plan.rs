@@ -2,12 +2,12 @@
 
 use mvflow_core::lookahead::{BLOCK_SIDE, FrameCosts, IntraMode, LookaheadSettings, pairs};
 use mvflow_core::{Result, Size, check_length};
-use mvflow_shaders::lookahead::{self as shaders, BLOCKS, DISTORTIONS, LookaheadParams, VECTORS};
-use mvflow_shaders::search::{CompensateParams, EXTRA_NONE, FieldLayout};
+use mvflow_shaders::lookahead::{self as shaders, COST_BLOCKS, INTRA_BLOCKS, LookaheadParams};
+use mvflow_shaders::search::{EXTRA_NONE, FieldLayout};
 
 use super::lists::Lists;
 use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout};
-use crate::search::{Compensation, Passes, Refinement, fill_table, packed};
+use crate::search::{Passes, Refinement, fill_table, packed};
 
 /// The lookahead for frames of one size, with its results left on the GPU.
 ///
@@ -27,10 +27,12 @@ pub struct LookaheadPlan {
     lists: Lists,
     reductions: u32,
     searches: Vec<ReferenceSearch>,
+    intra: Kernel,
     /// The last kernel, for each set of references that a frame may have, by its bits.
     costs: Vec<Kernel>,
-    /// The scaled frame as each reference predicts it, if there are pairs to average.
-    predictions: wgpu::Buffer,
+    /// Each reference's vectors and distortions; then, if there are pairs to average, the scaled frame
+    /// as each predicts it.
+    matches: wgpu::Buffer,
     results: wgpu::Buffer,
 }
 
@@ -39,7 +41,6 @@ pub struct LookaheadPlan {
 struct ReferenceSearch {
     passes: Passes,
     refinement: Refinement,
-    compensation: Option<Compensation>,
 }
 
 impl LookaheadPlan {
@@ -49,11 +50,7 @@ impl LookaheadPlan {
         settings.validate()?;
         let (lists, count) = (Lists::new(size, settings), settings.references.len());
         let results = recorder.buffer("lookahead", lists.bytes())?;
-        let predicted_words = if count > 1 {
-            prediction_start(&lists, count)
-        } else {
-            0
-        };
+        let match_words = prediction_start(&lists, count, if count > 1 { count } else { 0 });
         let searches =
             (0..count).map(|index| ReferenceSearch::new(recorder, &lists, settings, index));
         let searches: Vec<_> = searches.collect::<Result<_>>()?;
@@ -64,8 +61,9 @@ impl LookaheadPlan {
         let level = settings.finish(size).layer.level;
         Ok(Self {
             reductions: (searches.first()).map_or(level, |search| search.passes.reductions),
+            intra: recorder.kernel(shaders::intra(), &params)?,
             costs: costs.collect::<Result<_>>()?,
-            predictions: recorder.buffer("predictions", 4 * u64::from(predicted_words))?,
+            matches: recorder.buffer("lookahead matches", 4 * u64::from(match_words))?,
             lists,
             searches,
             results,
@@ -125,22 +123,38 @@ impl LookaheadPlan {
         source: &Pyramid,
         references: &[Option<&Pyramid>],
     ) -> Result<()> {
-        let mut present = 0;
-        for (index, (search, reference)) in self.searches.iter().zip(references).enumerate() {
-            let Some(reference) = reference else { continue };
-            present |= 1 << index;
-            search.passes.encode(commands, [source, reference], None)?;
-            let fields = [&search.passes.fields, &self.results];
-            (search.refinement).encode(commands, [source, reference], fields)?;
-            if let Some(compensation) = &search.compensation {
-                compensation.encode(commands, reference, [&self.results, &self.predictions])?;
+        let searches = || {
+            (self.searches.iter().zip(references))
+                .filter_map(|(search, reference)| Some((search, (*reference)?)))
+        };
+        let buffers = [&self.matches, source.buffer(), &self.results];
+        let groups = |blocks| [self.grid().width.div_ceil(blocks), self.grid().height];
+        // A pass on a coarse level leaves most of a GPU idle. So the references go through each pass
+        // side by side, and the intra costs fill what room the last but one leaves.
+        let passes = self
+            .searches
+            .first()
+            .map_or(1, |search| search.passes.len());
+        for pass in 0..passes {
+            commands.finish_writes(searches().map(|(search, reference)| {
+                (pass.checked_sub(1))
+                    .map_or(reference.buffer(), |before| search.passes.field(before))
+            }));
+            for (search, reference) in searches() {
+                (search.passes).encode_pass(commands, pass, [source, reference], None)?;
+            }
+            if pass == passes.saturating_sub(2) {
+                commands.dispatch(&self.intra, &buffers, groups(INTRA_BLOCKS))?;
             }
         }
-        commands.dispatch(
-            &self.costs[present],
-            &[&self.predictions, source.buffer(), &self.results],
-            [self.grid().width.div_ceil(BLOCKS), self.grid().height],
-        )
+        for (search, reference) in searches() {
+            let fields = [search.passes.last_field(), &self.matches];
+            (search.refinement).encode(commands, [source, reference], fields)?;
+        }
+        let present = (references.iter().rev()).fold(0, |bits, reference| {
+            2 * bits + usize::from(reference.is_some())
+        });
+        commands.dispatch(&self.costs[present], &buffers, groups(COST_BLOCKS))
     }
 
     pub(super) fn result_bytes(&self) -> u64 {
@@ -159,43 +173,29 @@ impl ReferenceSearch {
         settings: &LookaheadSettings,
         index: usize,
     ) -> Result<Self> {
-        let (size, grid) = (lists.size, lists.grid());
-        let finish = settings.finish(size);
+        let (size, blocks) = (lists.size, lists.grid().area() as u32);
         let passes = Passes::new(recorder, size, &settings.passes(size), None)?;
         let output = FieldLayout {
-            vectors: lists.of_reference(index, VECTORS),
-            second: lists.of_reference(index, DISTORTIONS),
+            vectors: 2 * index as u32 * blocks,
+            second: (2 * index as u32 + 1) * blocks,
             ..passes.last
         };
-        let params = CompensateParams {
-            plane: level_layout(size, finish.layer.level),
-            size: [grid.width, grid.height].map(|blocks| blocks * BLOCK_SIDE),
-            level: finish.layer.level,
-            vectors: output.vectors,
-            prediction: prediction_start(lists, index),
-            columns: grid.width,
-            span_bits: BLOCK_SIDE.ilog2(),
-            stride: grid.width * BLOCK_SIDE / 4,
+        let prediction = match settings.references.len() {
+            1 => 0,
+            count => prediction_start(lists, count, index),
         };
-        let has_pairs = settings.references.len() > 1;
-        let compensation = has_pairs.then(|| Compensation::new(recorder, &params));
+        let (finish, layouts) = (settings.finish(size), [passes.last, output]);
         Ok(Self {
-            refinement: Refinement::new(
-                recorder,
-                size,
-                &finish,
-                [passes.last, output],
-                EXTRA_NONE,
-            )?,
-            compensation: compensation.transpose()?,
+            refinement: Refinement::new(recorder, size, &finish, layouts, EXTRA_NONE, prediction)?,
             passes,
         })
     }
 }
 
-/// Words before the prediction from reference number `index`. Each is of whole blocks, in tight rows.
-fn prediction_start(lists: &Lists, index: usize) -> u32 {
-    (index * lists.grid().area()) as u32 * BLOCK_SIDE.pow(2) / 4
+/// Words before the prediction from reference number `index` of `count`.
+fn prediction_start(lists: &Lists, count: usize, index: usize) -> u32 {
+    let block_words = BLOCK_SIDE.pow(2) as usize / 4;
+    ((2 * count + index * block_words) * lists.grid().area()) as u32
 }
 
 fn costs_params(lists: &Lists, settings: &LookaheadSettings) -> LookaheadParams {

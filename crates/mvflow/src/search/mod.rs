@@ -12,8 +12,8 @@ pub use mvflow_core::search::{
     Direction, FrameBlocks, Metric, MotionVector, Partitions, SearchMethod, SearchRequest,
     SearchSettings, SearchWindow, Shape, Subpel, VectorCost,
 };
-pub(crate) use plan::{Compensation, Passes, Refinement, fill_table, packed};
 pub use plan::{CompensationPlan, MeasurePlan, SearchPlan};
+pub(crate) use plan::{Passes, Refinement, fill_table, packed};
 
 use crate::context::Context;
 use crate::engine::{IntoFrame, Source, Stream};

@@ -103,17 +103,18 @@ impl TrackPlan {
         Self::with_guesses_at(
             recorder,
             size,
-            capacity,
+            [capacity; 2],
             settings,
             has_guesses.then_some(capacity),
         )
     }
 
-    /// A plan for valid settings, whose guesses start at any slot past the points.
+    /// A plan for valid settings, whose guesses start at any slot past the points. It is tuned for the
+    /// `usual` number of points.
     pub(crate) fn with_guesses_at(
         recorder: &Recorder,
         size: Size,
-        capacity: usize,
+        [usual, capacity]: [usize; 2],
         settings: &TrackSettings,
         guesses_at: Option<usize>,
     ) -> Result<Self> {
@@ -144,7 +145,7 @@ impl TrackPlan {
         let repeats = params.has_round_trip + params.both_starts > 0;
         let (shader, reductions, seeds) = match motion {
             None => (
-                shaders::lucas_kanade(params.window, repeats),
+                shaders::lucas_kanade(params.window, usual, repeats),
                 params.top_level,
                 None,
             ),
@@ -169,7 +170,7 @@ impl TrackPlan {
             follow: recorder.sliced_kernel(
                 shader,
                 linear_groups(params.capacity),
-                longest_point_time(&params),
+                longest_point_time(&params, usual),
                 |first_row| TrackParams {
                     first_row,
                     ..params
@@ -245,7 +246,7 @@ impl TrackPlan {
 }
 
 /// What one point adds to a dispatch if it takes every step, and each step enters another pixel.
-fn longest_point_time(params: &TrackParams) -> Duration {
+fn longest_point_time(params: &TrackParams, usual_points: usize) -> Duration {
     /// One sum over a window, for each 32 threads on it.
     const SUM_TIME: Duration = Duration::from_nanos(1);
     /// The sums that prepare a level.
@@ -253,5 +254,5 @@ fn longest_point_time(params: &TrackParams) -> Duration {
     let legs = (1 + params.has_round_trip) * (1 + params.both_starts);
     let descents = params.top_level + 1 + POLISH_PASSES;
     let sums = legs * descents * (params.iterations + PREPARING_SUMS);
-    SUM_TIME * sums * (shaders::threads(params.window) / 32)
+    SUM_TIME * sums * (shaders::threads(params.window, usual_points) / 32)
 }

@@ -67,7 +67,7 @@ impl Kernels {
             TrackPlan::with_guesses_at(
                 recorder,
                 size,
-                capacity,
+                [rules.room - rules.settings.max_added, capacity],
                 settings,
                 Some(guesses as usize / 2),
             )
@@ -189,11 +189,8 @@ impl Kernels {
         if !is_first {
             self.encode_predictions(commands, work, 0, work.most_followed)?;
         }
-        // Scoring and tracking write no buffer in common, so they may overlap.
-        if let Some((plan, _)) = detector {
-            plan.encode_score(commands, work.current, work.mask)?;
-        }
-        if let Some(previous) = work.previous.filter(|_| work.most_followed > 0) {
+        let previous = work.previous.filter(|_| work.most_followed > 0);
+        if let Some(previous) = previous {
             self.tracker.encode(
                 commands,
                 previous,
@@ -201,15 +198,19 @@ impl Kernels {
                 &self.state,
                 work.most_followed,
             )?;
-            if let Some(anchor) = &self.anchor {
-                let buffers = [
-                    previous.buffer(),
-                    work.current.buffer(),
-                    tracks,
-                    &self.state,
-                ];
-                commands.dispatch(anchor, &buffers, linear_groups(work.most_followed as u32))?;
-            }
+        }
+        // Scoring waits for nothing that tracking has not waited for, so it runs beside the slowest points.
+        if let Some((plan, _)) = detector {
+            plan.encode_score(commands, work.current, work.mask)?;
+        }
+        if let Some((anchor, previous)) = self.anchor.as_ref().zip(previous) {
+            let buffers = [
+                previous.buffer(),
+                work.current.buffer(),
+                tracks,
+                &self.state,
+            ];
+            commands.dispatch(anchor, &buffers, linear_groups(work.most_followed as u32))?;
         }
         self.encode_screening(commands, work, entered)?;
         if let Some((plan, occupants)) = detector {

@@ -1,8 +1,8 @@
-//! The tracker's variants, by window, method and round trip.
+//! The tracker's variants, by window, number of points, method and round trip.
 
 use mvflow_core::Size;
 use mvflow_core::track::TrackSettings;
-use mvflow_shaders::track::{exposure, lucas_kanade};
+use mvflow_shaders::track::{FEW_POINTS, exposure, lucas_kanade};
 
 use super::assert_listed;
 
@@ -17,8 +17,10 @@ fn every_valid_window_has_its_variants() {
     let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
     assert_listed(windows.filter(is_valid).flat_map(|window| {
         [
-            lucas_kanade(window, false),
-            lucas_kanade(window, true),
+            lucas_kanade(window, FEW_POINTS, false),
+            lucas_kanade(window, FEW_POINTS, true),
+            lucas_kanade(window, FEW_POINTS + 1, false),
+            lucas_kanade(window, FEW_POINTS + 1, true),
             exposure(window),
         ]
     }));

@@ -11,7 +11,7 @@ use crate::device::{Commands, Kernel, Pyramid, Recorder, check_storage, level_la
 pub struct CompensationPlan {
     size: Size,
     cell: BlockSize,
-    compensation: Compensation,
+    kernel: Kernel,
     prediction: wgpu::Buffer,
 }
 
@@ -21,16 +21,14 @@ impl CompensationPlan {
         size.validate_frame()?;
         let params = CompensateParams {
             plane: level_layout(size, 0),
-            size: [size.width, size.height],
             columns: size.cells(cell.side()).width,
             span_bits: cell.side().ilog2(),
             stride: stride(size) / 4,
-            ..CompensateParams::default()
         };
         Ok(Self {
             size,
             cell,
-            compensation: Compensation::new(recorder, &params)?,
+            kernel: recorder.kernel(shaders::compensate(), &params)?,
             prediction: recorder.buffer("prediction", u64::from(stride(size) * size.height))?,
         })
     }
@@ -78,36 +76,11 @@ impl CompensationPlan {
         reference: &Pyramid,
         vectors: &wgpu::Buffer,
     ) -> Result<()> {
-        (self.compensation).encode(commands, reference, [vectors, &self.prediction])
-    }
-}
-
-/// The kernel, which also serves the lookahead.
-#[derive(Debug)]
-pub(crate) struct Compensation {
-    kernel: Kernel,
-    groups: [u32; 2],
-}
-
-impl Compensation {
-    pub(crate) fn new(recorder: &Recorder, params: &CompensateParams) -> Result<Self> {
-        let [width, height] = params.size;
-        Ok(Self {
-            kernel: recorder.kernel(shaders::compensate(), params)?,
-            groups: [width.div_ceil(4 * GROUP_TILES), height.div_ceil(16)],
-        })
-    }
-
-    pub(crate) fn encode(
-        &self,
-        commands: &mut Commands<'_>,
-        reference: &Pyramid,
-        [vectors, prediction]: [&wgpu::Buffer; 2],
-    ) -> Result<()> {
+        let Size { width, height } = self.size;
         commands.dispatch(
             &self.kernel,
-            &[reference.buffer(), vectors, prediction],
-            self.groups,
+            &[reference.buffer(), vectors, &self.prediction],
+            [width.div_ceil(4 * GROUP_TILES), height.div_ceil(16)],
         )
     }
 }

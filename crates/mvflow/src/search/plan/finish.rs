@@ -18,18 +18,21 @@ pub(crate) struct Refinement {
 }
 
 impl Refinement {
-    /// Reads the field `input`, and writes `output`. `extra` says what their third lists are.
+    /// Reads the field `input`, and writes `output`. `extra` says what their third lists are. Unless
+    /// `prediction` is 0, the predicted level is written too, from that word on.
     pub(crate) fn new(
         recorder: &Recorder,
         size: Size,
         finish: &Finish,
         [input, output]: [FieldLayout; 2],
         extra: u32,
+        prediction: u32,
     ) -> Result<Self> {
         let params = SearchParams {
             input,
             output,
             extra,
+            prediction,
             finest_step: finish.subpel.step(),
             ..layer_params(size, &finish.layer)
         };

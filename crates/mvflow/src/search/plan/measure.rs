@@ -33,7 +33,7 @@ impl MeasurePlan {
             size,
             reductions: finish.layer.level,
             format,
-            refinement: Refinement::new(recorder, size, &finish, layouts, EXTRA_NONE)?,
+            refinement: Refinement::new(recorder, size, &finish, layouts, EXTRA_NONE, 0)?,
             vectors: recorder.buffer("vectors", 8 * format.grid().area() as u64)?,
             results: recorder.buffer("costs", format.bytes())?,
         })

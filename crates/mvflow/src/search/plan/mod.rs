@@ -11,7 +11,6 @@ use mvflow_core::search::{BlockField, SearchMethod, SearchSettings, Subpel};
 use mvflow_core::{Result, Size};
 use mvflow_shaders::search::{EXTRA_CONFIDENCES, EXTRA_NONE, EXTRA_SHAPES, FieldLayout};
 
-pub(crate) use compensate::Compensation;
 pub use compensate::CompensationPlan;
 pub(crate) use finish::Refinement;
 pub use measure::MeasurePlan;
@@ -111,7 +110,7 @@ impl SearchPlan {
         let format = ResultFormat::new(size, settings.cell(), extra, &finish);
         let directions = (0..directions as u32).map(|direction| {
             let layouts = [method.found(direction, format.layout()), format.layout()];
-            let refinement = Refinement::new(recorder, size, &finish, layouts, extra)?;
+            let refinement = Refinement::new(recorder, size, &finish, layouts, extra, 0)?;
             Ok((refinement, recorder.buffer("blocks", format.bytes())?))
         });
         let predictors = (predictor_source == PredictorSource::Caller).then(|| {
@@ -196,7 +195,7 @@ impl SearchPlan {
             let found = match &self.method {
                 Method::Passes(passes) => {
                     passes.encode(commands, pair, predictors)?;
-                    &passes.fields
+                    passes.last_field()
                 }
                 Method::Motion(motion) => {
                     if direction == 0 {

@@ -3,7 +3,7 @@
 use mvflow_core::Size;
 use mvflow_core::search::pattern::ROUNDS;
 use mvflow_core::search::schedule::{Kernel, Layer, MAX_PREDICTOR, Pass, QUADRANT_WINDOW};
-use mvflow_core::search::{Metric, MotionVector, SearchSettings, SearchWindow, Shape, VectorCost};
+use mvflow_core::search::{MotionVector, SearchSettings, SearchWindow, Shape, VectorCost};
 use mvflow_shaders::search::{self as shaders, FORBIDDEN, FieldLayout, SearchParams};
 
 use crate::device::level_layout;
@@ -97,7 +97,6 @@ pub(super) fn layer_params(size: Size, layer: &Layer) -> SearchParams {
         reach: MAX_PREDICTOR as u32 >> layer.level,
         inner_size: [size.width, size.height].map(|side| (side >> layer.level) as i32),
         overhang: layer.overhang() as i32,
-        is_satd: (layer.metric == Metric::Satd).into(),
         ..SearchParams::default()
     };
     let tiles = |size: Size| packed([size.width, size.height].map(|side| side as i32 / 4));

@@ -18,13 +18,19 @@ const TRANSFORM_FACTOR: u64 = 6;
 
 #[derive(Debug)]
 pub(crate) struct Passes {
-    /// Each kernel, and the workgroups that cover the frame.
-    dispatches: Vec<(Kernel, [u32; 2])>,
+    dispatches: Vec<Dispatch>,
     pub(crate) reductions: u32,
-    /// What every pass finds.
-    pub(crate) fields: wgpu::Buffer,
-    /// Where the last pass's field lies in it.
+    /// Where the last pass's field lies in its [buffer](Self::field).
     pub(crate) last: FieldLayout,
+}
+
+#[derive(Debug)]
+struct Dispatch {
+    kernel: Kernel,
+    groups: [u32; 2],
+    /// It then has no binding to spare for the field before, and shares that one's buffer.
+    takes_predictors: bool,
+    field: wgpu::Buffer,
 }
 
 impl Passes {
@@ -35,33 +41,55 @@ impl Passes {
         passes: &[Pass],
         predictors: Option<(FieldLayout, u32)>,
     ) -> Result<Self> {
-        let (mut allocator, mut last) = (FieldAllocator::default(), FieldLayout::default());
-        let mut dispatches = Vec::new();
-        for pass in passes {
-            let mut params = pass_params(size, pass);
-            (params.input, params.output) = (last, allocator.place_pass(size, pass));
-            if let Some(predictors) = predictors.filter(|_| pass.takes_predictors) {
-                (params.predictors, params.predictor_role) = predictors;
+        let predictors_of = |pass: &Pass| predictors.filter(|_| pass.takes_predictors);
+        let (mut dispatches, mut last) = (Vec::new(), FieldLayout::default());
+        for sharers in passes.chunk_by(|_, next| predictors_of(next).is_some()) {
+            let mut allocator = FieldAllocator::default();
+            let outputs: Vec<_> = (sharers.iter())
+                .map(|pass| allocator.place_pass(size, pass))
+                .collect();
+            let field = recorder.buffer("search pass", allocator.bytes())?;
+            for (pass, output) in sharers.iter().zip(outputs) {
+                let mut params = pass_params(size, pass);
+                (params.input, params.output) = (last, output);
+                if let Some(predictors) = predictors_of(pass) {
+                    (params.predictors, params.predictor_role) = predictors;
+                }
+                let (shader, groups) = shaders::for_pass(pass, size);
+                let blocks_per_group = pass.layer.grid(size).width.div_ceil(groups[0]);
+                let group_time = blocks_time(pass, blocks_per_group);
+                let slice = |first_row| SearchParams {
+                    first_row,
+                    ..params
+                };
+                dispatches.push(Dispatch {
+                    kernel: recorder.sliced_kernel(shader, groups, group_time, slice)?,
+                    groups,
+                    takes_predictors: predictors_of(pass).is_some(),
+                    field: field.clone(),
+                });
+                last = output;
             }
-            let (shader, groups) = shaders::for_pass(pass, size);
-            let blocks_per_group = pass.layer.grid(size).width.div_ceil(groups[0]);
-            let group_time = blocks_time(pass, blocks_per_group);
-            let slice = |first_row| SearchParams {
-                first_row,
-                ..params
-            };
-            dispatches.push((
-                recorder.sliced_kernel(shader, groups, group_time, slice)?,
-                groups,
-            ));
-            last = params.output;
         }
         Ok(Self {
             dispatches,
             reductions: passes[0].layer.level,
-            fields: recorder.buffer("search passes", allocator.bytes())?,
             last,
         })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.dispatches.len()
+    }
+
+    /// The buffer that a pass writes.
+    pub(crate) fn field(&self, pass: usize) -> &wgpu::Buffer {
+        &self.dispatches[pass].field
+    }
+
+    /// The buffer that the last pass writes.
+    pub(crate) fn last_field(&self) -> &wgpu::Buffer {
+        self.field(self.len() - 1)
     }
 
     /// `pair` is the source, then the reference.
@@ -71,16 +99,27 @@ impl Passes {
         pair: [&Pyramid; 2],
         predictors: Option<&wgpu::Buffer>,
     ) -> Result<()> {
+        (0..self.len()).try_for_each(|pass| self.encode_pass(commands, pass, pair, predictors))
+    }
+
+    /// The same for one pass alone.
+    pub(crate) fn encode_pass(
+        &self,
+        commands: &mut Commands<'_>,
+        pass: usize,
+        pair: [&Pyramid; 2],
+        predictors: Option<&wgpu::Buffer>,
+    ) -> Result<()> {
         let [source, reference] = pair.map(Pyramid::buffer);
-        // A shader without predictors never reads that binding.
-        let buffers = [
-            reference,
-            source,
-            predictors.unwrap_or(source),
-            &self.fields,
-        ];
-        (self.dispatches.iter())
-            .try_for_each(|(kernel, groups)| commands.dispatch(kernel, &buffers, *groups))
+        let dispatch = &self.dispatches[pass];
+        let given = if dispatch.takes_predictors {
+            predictors
+        } else {
+            pass.checked_sub(1).map(|before| self.field(before))
+        };
+        // A first pass without predictors never reads that binding.
+        let buffers = [reference, source, given.unwrap_or(source), &dispatch.field];
+        commands.dispatch(&dispatch.kernel, &buffers, dispatch.groups)
     }
 }
 
