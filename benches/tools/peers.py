@@ -2,7 +2,7 @@
 """Times the peers on an NVIDIA GPU at 1080p and prints JSON, in microseconds.
 
     peers.py [--x264 PROGRAM]
-    peers.py --cpu THREADS        OpenCV on the CPU alone, which needs no GPU
+    peers.py --cpu THREADS        OpenCV and FFmpeg on the CPU alone, which needs no GPU, and PyAV
     peers.py --sustained [--clip FOLDER] [--seconds S]    OpenCV as gpu-bench --sustained runs, with either
 
 Needs numpy, opencv-python-headless, cupy, cc, an OpenCL loader, and MVFLOW_DATA's bench/, pairs/ and
@@ -18,7 +18,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import pairwise
+from fractions import Fraction
+from functools import partial
+from itertools import count, pairwise
 from pathlib import Path
 
 import cv2
@@ -76,6 +78,38 @@ def opencv_on_cpu() -> dict:
     return {"opencv": cv2.__version__, "cpu_threads": cv2.getNumThreads(), **times}
 
 
+def epzs_micros() -> float:
+    """FFmpeg's mestimate on 16x16 blocks, for one of the two directions that it searches in each frame."""
+    import av
+
+    graph = av.filter.Graph()
+    source = graph.add_buffer(width=A.shape[1], height=A.shape[0], format="gray", time_base=Fraction(1, 25))
+    search = graph.add("mestimate", "method=epzs:mb_size=16:search_param=64")
+    graph.link_nodes(source, search, graph.add("buffersink")).configure()
+    numbers = count()
+
+    def push() -> None:
+        number = next(numbers)
+        frame = av.VideoFrame.from_ndarray((A, B)[number % 2], "gray")
+        frame.pts = number
+        graph.push(frame)
+
+    def step() -> None:
+        push()
+        graph.pull()
+
+    push()
+    return median_micros(step) / 2
+
+
+def fields_on_cpu() -> dict:
+    fast, medium, full = (cv2.DISOpticalFlow_create(preset) for preset in (1, 2, 2))
+    full.setFinestScale(0)
+    methods = {"dis_fast": fast, "dis_medium": medium, "dis_medium_full_size": full}
+    times = {f"opencv_cpu.{name}": median_micros(partial(dis.calc, A, B, None)) for name, dis in methods.items()}
+    return {name: {"wall_us": micros} for name, micros in (times | {"ffmpeg.epzs": epzs_micros()}).items()}
+
+
 def use_nvidia_opencl(scratch: Path) -> str:
     """Returns the GPU's name."""
     # With other OpenCL platforms in sight, OpenCV can fall back to the CPU without a word.
@@ -125,7 +159,7 @@ def measure(x264: Path | None, scratch: Path) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--x264", type=Path, help="x264, with libx264 beside it or installed")
-    parser.add_argument("--cpu", type=int, metavar="THREADS", help="time only OpenCV's CPU code")
+    parser.add_argument("--cpu", type=int, metavar="THREADS", help="time only the peers' CPU code")
     parser.add_argument("--sustained", action="store_true", help="time OpenCV on fresh frames from host memory")
     parser.add_argument("--clip", type=Path, help="a folder of frames for --sustained")
     parser.add_argument("--seconds", type=float, default=10, help="how long each sustained row runs")
@@ -140,7 +174,7 @@ def main() -> None:
         if args.sustained:
             result = measure_sustained(args, Path(scratch))
         else:
-            result = opencv_on_cpu() if args.cpu else measure(args.x264, Path(scratch))
+            result = opencv_on_cpu() | fields_on_cpu() if args.cpu else measure(args.x264, Path(scratch))
     print(json.dumps(result, indent=1))
 
 

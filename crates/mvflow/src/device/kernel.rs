@@ -32,7 +32,7 @@ pub(crate) type KernelLog = Arc<Mutex<Vec<Shader>>>;
 #[derive(Debug)]
 pub(crate) struct Kernel {
     device: wgpu::Device,
-    pipeline: Pipeline,
+    pipeline: Arc<Pipeline>,
     slices: Vec<Slice>,
     rows_per_slice: u32,
     group_time: Duration,
@@ -51,7 +51,7 @@ pub(super) struct Slice {
 impl Kernel {
     pub(super) fn new(
         device: &wgpu::Device,
-        pipeline: Pipeline,
+        pipeline: Arc<Pipeline>,
         uniforms: Vec<wgpu::Buffer>,
         rows_per_slice: u32,
     ) -> Self {
@@ -76,7 +76,7 @@ impl Kernel {
     }
 
     pub(super) fn pipeline(&self) -> &wgpu::ComputePipeline {
-        &self.pipeline.pipeline
+        (self.pipeline.compiled()).expect("a plan is handed over only once its shaders have compiled")
     }
 
     /// The slices that cover `rows` rows of workgroups, each with its number of rows.

@@ -1,15 +1,24 @@
 //! Compiling a shader.
 
+use std::sync::{Mutex, OnceLock};
+
+use mvflow_core::Result;
 use mvflow_shaders::{Binding, Shader};
 
-#[derive(Clone, Debug)]
+use super::{catch_errors, lock};
+
+/// A shader and its layout, which can be bound before the shader has compiled.
+#[derive(Debug)]
 pub(super) struct Pipeline {
-    pub(super) pipeline: wgpu::ComputePipeline,
+    shader: Shader,
     pub(super) layout: wgpu::BindGroupLayout,
+    compiled: OnceLock<wgpu::ComputePipeline>,
+    /// Held while it compiles, so that only threads that need the same shader wait for each other.
+    compiling: Mutex<()>,
 }
 
 impl Pipeline {
-    pub(super) fn compile(device: &wgpu::Device, shader: &Shader) -> Self {
+    pub(super) fn new(device: &wgpu::Device, shader: &Shader) -> Self {
         debug_assert!(
             mvflow_shaders::variants().contains(shader),
             "{shader} is not in variants()"
@@ -46,16 +55,41 @@ impl Pipeline {
             label,
             entries: &entries,
         });
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        Self {
+            shader: shader.clone(),
+            layout,
+            compiled: OnceLock::new(),
+            compiling: Mutex::default(),
+        }
+    }
+
+    /// `None` until [`compile`](Self::compile) has succeeded.
+    pub(super) fn compiled(&self) -> Option<&wgpu::ComputePipeline> {
+        self.compiled.get()
+    }
+
+    /// Compiles it, unless that has been done.
+    pub(super) fn compile(&self, device: &wgpu::Device) -> Result<()> {
+        let _alone = lock(&self.compiling);
+        if self.compiled().is_none() {
+            let pipeline = catch_errors(device, || self.create(device))?;
+            self.compiled.get_or_init(|| pipeline);
+        }
+        Ok(())
+    }
+
+    fn create(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+        let label = Some(self.shader.name);
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(
                 &device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                     label,
-                    bind_group_layouts: &[Some(&layout)],
+                    bind_group_layouts: &[Some(&self.layout)],
                     immediate_size: 0,
                 }),
             ),
-            module: &create_module(device, shader),
+            module: &create_module(device, &self.shader),
             entry_point: Some("main"),
             // Every shader writes its workgroup memory before reading it.
             compilation_options: wgpu::PipelineCompilationOptions {
@@ -63,8 +97,7 @@ impl Pipeline {
                 ..Default::default()
             },
             cache: None,
-        });
-        Self { pipeline, layout }
+        })
     }
 }
 

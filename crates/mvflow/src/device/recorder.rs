@@ -1,11 +1,13 @@
 //! A device's compiled pipelines, and the one place where buffers are made.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use mvflow_core::{Backend, Error, Result};
 use mvflow_shaders::Shader;
+use rayon::prelude::*;
 use wgpu::BufferUsages as Usages;
 
 use super::kernel::{Kernel, KernelLog, rows_per_slice};
@@ -17,12 +19,11 @@ use super::{catch_errors, lock, lost};
 pub struct Recorder {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pipelines: Arc<Mutex<HashMap<Shader, PipelineEntry>>>,
+    pipelines: Arc<Mutex<HashMap<Shader, Arc<Pipeline>>>>,
+    /// While it is `Some`, what [`compiling_together`](Self::compiling_together) has yet to compile.
+    postponed: Arc<Mutex<Option<Vec<Arc<Pipeline>>>>>,
     log: Option<KernelLog>,
 }
-
-/// Empty until the shader has compiled, and locked while it does.
-type PipelineEntry = Arc<Mutex<Option<Pipeline>>>;
 
 impl Recorder {
     /// Works on `device`, which needs the compute limits of [`wgpu::Limits::downlevel_defaults`]
@@ -33,6 +34,7 @@ impl Recorder {
             device: device.clone(),
             queue: queue.clone(),
             pipelines: Arc::default(),
+            postponed: Arc::default(),
             log: None,
         })
     }
@@ -75,6 +77,28 @@ impl Recorder {
         Ok(self.compile(shader, uniforms, rows)?.taking(group_time))
     }
 
+    /// What `make` makes, with the shaders that it needs compiled side by side on the rayon pool. A plan
+    /// then waits only for its slowest. OpenGL has one context, and a browser one thread.
+    pub(crate) fn compiling_together<T>(&self, make: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        if cfg!(target_family = "wasm") || self.device.adapter_info().backend == wgpu::Backend::Gl {
+            return make(self);
+        }
+        let recorder = Self {
+            postponed: Arc::new(Mutex::new(Some(Vec::new()))),
+            ..self.clone()
+        };
+        let made = make(&recorder)?;
+        let postponed = lock(&recorder.postponed).take().unwrap_or_default();
+        let compile = |pipeline: &Arc<Pipeline>| pipeline.compile(&self.device);
+        // Using the pool would start its threads.
+        if postponed.len() < 2 {
+            postponed.iter().try_for_each(compile)?;
+        } else {
+            postponed.par_iter().try_for_each(compile)?;
+        }
+        Ok(made)
+    }
+
     /// A clone whose kernels note their dispatches in `log`.
     pub(crate) fn logging_to(&self, log: KernelLog) -> Self {
         Self {
@@ -103,19 +127,23 @@ impl Recorder {
         self.filled(shader.name, bytemuck::bytes_of(params), Usages::UNIFORM)
     }
 
-    /// Only threads that need the same shader wait for each other.
-    fn pipeline(&self, shader: &Shader) -> Result<Pipeline> {
-        let entry = Arc::clone(lock(&self.pipelines).entry(shader.clone()).or_default());
-        let mut compiled = lock(&entry);
-        match &*compiled {
-            Some(pipeline) => Ok(pipeline.clone()),
-            None => {
-                let compile = || Pipeline::compile(&self.device, shader);
-                Ok(compiled
-                    .insert(catch_errors(&self.device, compile)?)
-                    .clone())
+    fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>> {
+        let pipeline = match lock(&self.pipelines).entry(shader.clone()) {
+            Entry::Occupied(known) => Arc::clone(known.get()),
+            Entry::Vacant(place) => {
+                let new = catch_errors(&self.device, || Pipeline::new(&self.device, shader))?;
+                Arc::clone(place.insert(Arc::new(new)))
             }
+        };
+        if let Some(postponed) = lock(&self.postponed).as_mut() {
+            let is_listed = postponed.iter().any(|other| Arc::ptr_eq(other, &pipeline));
+            if !is_listed && pipeline.compiled().is_none() {
+                postponed.push(Arc::clone(&pipeline));
+            }
+            return Ok(pipeline);
         }
+        pipeline.compile(&self.device)?;
+        Ok(pipeline)
     }
 
     /// A zeroed storage buffer of at least `bytes`, which can be copied from and to.

@@ -63,7 +63,7 @@ impl Gpu {
             let mut entry: Box<(J::Key, J::Plan)> =
                 match kept.and_then(|entry| entry.downcast().ok()) {
                     Some(entry) => entry,
-                    None => Box::new((key, job.plan(&queue.recorder)?)),
+                    None => Box::new((key, new_plan(&job, queue)?)),
                 };
             let plan = &mut entry.1;
             let mut arrivals =
@@ -120,6 +120,10 @@ impl Gpu {
     }
 }
 
+fn new_plan<J: Job>(job: &J, queue: &Queue) -> Result<J::Plan> {
+    (queue.recorder).compiling_together(|recorder| job.plan(recorder))
+}
+
 fn window<'a>(
     kept: &'a VecDeque<Kept<Uploaded>>,
     arrivals: &'a Arrivals<'_>,
@@ -155,7 +159,7 @@ impl<J: Job> GpuRunner<J> {
     pub(super) fn new(queue: &Arc<Queue>, job: J) -> Result<Self> {
         Ok(Self {
             queue: Arc::clone(queue),
-            plan: job.plan(&queue.recorder)?,
+            plan: new_plan(&job, queue)?,
             history: History::new(&job),
             job,
             pyramids: Arc::new(Spares::new(SPARE_PYRAMIDS)),
