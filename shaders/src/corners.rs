@@ -1,15 +1,18 @@
-//! The corner shaders, in the order they run: [`score`], in a video [`occupy`], then [`gather`],
-//! [`SORT_ROUNDS`] of [`sort`], [`select`], and if asked for, [`subpixel`].
+//! The corner shaders, in the order they run: [`score`], in a video [`occupy`], then those that choose
+//! the corners, and if asked for, [`subpixel`].
+//!
+//! In general, corners are chosen by [`gather`], [`SORT_ROUNDS`] of [`sort`], perhaps [`settle`], and
+//! [`select`]. Where they are simply the best of each region, [`winners`] and [`rank`] do.
 //!
 //! They share a scratch buffer of words: a few counters, the length of each segment of the list, the
-//! count of each region, and then the parts that [`CornerParams`] locates.
+//! verdicts of [`settle`], the count of each region, and then the parts that [`CornerParams`] locates.
 
 use mvflow_core::corners::CornerSettings;
 use mvflow_core::subpixel::{SubpixelRules, SubpixelSettings};
 use mvflow_core::track::fixed;
 
 use crate::Binding::{Read, Write};
-use crate::common::{MIRROR, THREAD_SET, TRACKED, constants};
+use crate::common::{MIRROR, PACKED_DOT, REALIGN, THREAD_SET, TRACKED, constants};
 use crate::pyramid::Level;
 use crate::shared::shared_struct;
 use crate::track::{
@@ -19,13 +22,14 @@ use crate::{Binding, GROUPS_PER_ROW, Shader};
 
 /// Threads in a workgroup, which is also the members of a thread set and the digits of the sort.
 pub const THREADS: u32 = 256;
-/// Pixels across one workgroup of [`score`]. With its rim, a tile is a quarter of the threads wide.
-pub const TILE_WIDTH: u32 = THREADS / 4 - 4;
-/// Pixels down one workgroup of [`score`]. The next size up would not fit workgroup memory.
-pub const TILE_HEIGHT: u32 = 26;
+/// Pixels across one workgroup of [`score`]. With its rim, a tile is 32 threads of 2 pixels wide.
+pub const TILE_WIDTH: u32 = 60;
+/// Pixels down one workgroup of [`score`]. With its rim, a tile is 8 strips of 7 rows high.
+pub const TILE_HEIGHT: u32 = 54;
 /// Squares that a thread of [`gather`] reads at once. More leave fewer workgroups to share the work.
 pub const RUN: u32 = 16;
 /// The most workgroups of [`gather`] and [`sort`]. Each reads the digit counts of all the others.
+/// At most the square of [`TABLE_STEP`].
 pub const MAX_SORT_GROUPS: u32 = 128;
 /// Rows of digit counts that [`sort`] reads at once. Each table has a multiple of this many.
 pub const TABLE_STEP: u32 = 16;
@@ -34,17 +38,31 @@ pub const SORT_ROUNDS: u32 = 3;
 /// Batches and corners that one dispatch of [`select`] gets through. Each costs up to five turns of
 /// a loop, and lavapipe silently ends loops after 65,535.
 pub const SELECT_STEPS: u32 = 10_000;
+/// Workgroups of [`settle`]. With more, the rivals of the last might not fit workgroup memory.
+pub const SETTLE_GROUPS: u32 = 240;
+/// Regions of a row that one workgroup of [`winners`] searches. At 1080p, 2 and 8 take 0.5 us more.
+pub const REGIONS_PER_GROUP: u32 = 4;
+/// Winners that one workgroup of [`rank`] puts in their places.
+pub const WINNERS_PER_GROUP: u32 = 4;
+/// Winners that a workgroup of [`rank`] reads at once. Their buffer holds a multiple of this many.
+pub const RANK_STEP: u32 = 2048;
 /// Points that one workgroup of [`occupy`] takes at once.
 pub const POINTS_PER_GROUP: u32 = THREADS / PATCH_ROWS;
 /// The first scratch word of the regions' counts.
-pub const REGION_COUNTS: u32 = SEGMENT_LENGTHS + MAX_SORT_GROUPS;
+pub const REGION_COUNTS: u32 = VERDICTS + SETTLE_GROUPS;
 /// The bits of the NaN that marks an empty slot.
 pub const NAN_BITS: u32 = 0x7fc0_0000;
 
 const MAX_GRID: u32 = CornerSettings::MAX_GRID;
 /// Threads on one corner in [`subpixel`]. The default window is then sampled in three turns.
 const SUBPIXEL_THREADS: u32 = 64;
+/// Candidates for each workgroup of [`settle`]: their verdicts, of two bits, fill a word.
+const SETTLE_RUN: u32 = 16;
+/// How often a workgroup of [`settle`] looks at its rivals before it gives up. A photograph needs
+/// about 16 turns; more would only prolong the wait on long chains of ties.
+const SETTLE_TURNS: u32 = 32;
 const SEGMENT_LENGTHS: u32 = 8;
+const VERDICTS: u32 = SEGMENT_LENGTHS + MAX_SORT_GROUPS;
 /// The most rows of patches that one live point covers.
 const PATCH_ROWS: u32 = 17;
 /// Bands along each axis. Fewer make more distant candidates wait for each other.
@@ -61,6 +79,8 @@ shared_struct! {
         tiles: [u32; 2],
         /// Columns and rows of regions.
         regions: [u32; 2],
+        /// Their mean width and height, rounded down to 16 fractional bits.
+        region_sides: [u32; 2],
         /// 1 if the mask counts.
         has_mask: u32,
         /// The share of the best score to exceed, with 24 fractional bits.
@@ -97,7 +117,8 @@ shared_struct! {
         margin: u32,
         /// The word of its third buffer that tells [`occupy`] the number of track records.
         count_word: u32,
-        /// The first scratch word of the digit counts: a table a round, and a row a workgroup.
+        /// The first scratch word of the digit counts: a table a round, and a row a workgroup. Then
+        /// come `TABLE_STEP` rows that each sum as many rows of the first table.
         digit_counts: u32,
         /// Rows in each table.
         table_rows: u32,
@@ -139,13 +160,27 @@ shared_struct! {
 }
 
 const PREFIX_SUM: &str = include_str!("../wgsl/corners/prefix_sum.wgsl");
+const ELIGIBLE: &str = include_str!("../wgsl/corners/eligible.wgsl");
+const RESULTS: &str = include_str!("../wgsl/corners/results.wgsl");
+const SPACING: &str = include_str!("../wgsl/corners/spacing.wgsl");
+const SPACING_CONSTANTS: [(&str, u32); 4] = [
+    ("BANDS", BANDS),
+    ("VERDICTS", VERDICTS),
+    ("SETTLE_GROUPS", SETTLE_GROUPS),
+    ("SETTLE_RUN", SETTLE_RUN),
+];
 
 /// Scores the pixels and finds the local maxima. Binds the frame, mask, squares and scratch.
 pub fn score() -> Shader {
     kernel(
         "corner_score",
         &[("TILE_WIDTH", TILE_WIDTH), ("TILE_HEIGHT", TILE_HEIGHT)],
-        &[MIRROR, include_str!("../wgsl/corners/score.wgsl")],
+        &[
+            MIRROR,
+            PACKED_DOT,
+            REALIGN,
+            include_str!("../wgsl/corners/score.wgsl"),
+        ],
         &[Read, Read, Write, Write],
     )
 }
@@ -170,8 +205,13 @@ pub fn occupy() -> Shader {
 pub fn gather() -> Shader {
     kernel(
         "corner_gather",
-        &[("RUN", RUN), ("NAN_BITS", NAN_BITS)],
-        &[PREFIX_SUM, include_str!("../wgsl/corners/gather.wgsl")],
+        &[("RUN", RUN)],
+        &[
+            PREFIX_SUM,
+            ELIGIBLE,
+            RESULTS,
+            include_str!("../wgsl/corners/gather.wgsl"),
+        ],
         &[Read, Write, Write, Write],
     )
 }
@@ -183,8 +223,6 @@ pub fn sort() -> Shader {
         &[
             // One for each digit, and a spare that puts a set's words in different banks.
             ("SET_COUNT", THREADS + 1),
-            ("TABLE_STEP", TABLE_STEP),
-            ("SORT_ROUNDS", SORT_ROUNDS),
         ],
         &[
             THREAD_SET,
@@ -195,18 +233,58 @@ pub fn sort() -> Shader {
     )
 }
 
+/// Decides the strongest candidates, where there is no grid. Binds the sorted list and scratch.
+pub fn settle() -> Shader {
+    kernel(
+        "corner_settle",
+        &[&SPACING_CONSTANTS[..], &[("SETTLE_TURNS", SETTLE_TURNS)]].concat(),
+        &[SPACING, include_str!("../wgsl/corners/settle.wgsl")],
+        &[Read, Write],
+    )
+}
+
 /// Chooses the corners. Binds the sorted list, scratch and the results.
 pub fn select(has_grid: bool) -> Shader {
+    let own = [
+        ("SET_COUNT", 2 * BANDS + 2 * MAX_GRID + 2),
+        ("HAS_GRID", has_grid.into()),
+        ("MAX_GRID", MAX_GRID),
+        ("SELECT_STEPS", SELECT_STEPS),
+    ];
     kernel(
         "corner_select",
+        &[own, SPACING_CONSTANTS].concat(),
         &[
-            ("SET_COUNT", 2 * BANDS + 2 * MAX_GRID + 2),
-            ("HAS_GRID", has_grid.into()),
-            ("BANDS", BANDS),
-            ("MAX_GRID", MAX_GRID),
-            ("SELECT_STEPS", SELECT_STEPS),
+            THREAD_SET,
+            PREFIX_SUM,
+            SPACING,
+            RESULTS,
+            include_str!("../wgsl/corners/select.wgsl"),
         ],
-        &[THREAD_SET, include_str!("../wgsl/corners/select.wgsl")],
+        &[Read, Write, Write],
+    )
+}
+
+/// Finds each region's best candidate. Binds the squares, the winners, scratch and the results.
+pub fn winners() -> Shader {
+    kernel(
+        "corner_winners",
+        &[("REGIONS_PER_GROUP", REGIONS_PER_GROUP)],
+        &[
+            ELIGIBLE,
+            RESULTS,
+            include_str!("../wgsl/corners/winners.wgsl"),
+        ],
+        &[Read, Write, Read, Write],
+    )
+}
+
+/// Puts the winners in order. Binds the winners, scratch and the results.
+pub fn rank() -> Shader {
+    kernel(
+        "corner_rank",
+        &[("RANK_STEP", RANK_STEP)],
+        &[RESULTS, include_str!("../wgsl/corners/rank.wgsl")],
         &[Read, Write, Write],
     )
 }
@@ -252,7 +330,7 @@ fn kernel(
 ) -> Shader {
     let shared_constants = [
         ("THREADS", THREADS),
-        // `score` clears every word after this one, and `select` clears this one for the next frame.
+        // `score` clears every word after this one, and `select` or `rank` clears this one.
         ("BEST_SCORE", 0),
         ("CANDIDATE_COUNT", 1),
         ("LIVE_POINTS", 2),
@@ -260,6 +338,9 @@ fn kernel(
         ("CHOSEN", 4),
         ("SEGMENT_LENGTHS", SEGMENT_LENGTHS),
         ("REGION_COUNTS", REGION_COUNTS),
+        ("NAN_BITS", NAN_BITS),
+        ("TABLE_STEP", TABLE_STEP),
+        ("SORT_ROUNDS", SORT_ROUNDS),
     ];
     Shader {
         name,
@@ -276,8 +357,11 @@ pub(crate) fn variants() -> Vec<Shader> {
         occupy(),
         gather(),
         sort(),
+        settle(),
         select(false),
         select(true),
+        winners(),
+        rank(),
         subpixel(),
     ]
 }

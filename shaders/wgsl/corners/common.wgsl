@@ -22,6 +22,10 @@ fn frame_size() -> vec2<u32> {
     return vec2(params.frame.width, params.frame.height);
 }
 
+fn region_count() -> u32 {
+    return params.regions.x * params.regions.y;
+}
+
 fn region_of(pixel: vec2<u32>) -> vec2<u32> {
     return pixel * params.regions / frame_size();
 }
@@ -39,6 +43,11 @@ fn covered_word(column: u32, row: u32) -> u32 {
 // Complemented, so that higher scores sort first.
 fn digit_of(score: u32, round: u32) -> u32 {
     return (~score >> (8u * round)) & 255u;
+}
+
+// The scratch word that counts a lowest digit in a block of `TABLE_STEP` workgroups.
+fn block_digit_word(block: u32, digit: u32) -> u32 {
+    return digit_word(SORT_ROUNDS, block, digit);
 }
 
 // The scratch word that counts a digit among the candidates that `group` moves in a round.

@@ -10,11 +10,8 @@
 
 var<workgroup> digit_counts: array<atomic<u32>, 256>;
 
-// `(best * quality) >> 24`, in halves of 12 bits.
-fn quality_threshold(best: u32) -> u32 {
-    let a = vec2(best >> 12u, best & 0xfffu);
-    let b = vec2(params.quality >> 12u, params.quality & 0xfffu);
-    return a.x * b.x + ((a.x * b.y + a.y * b.x + ((a.y * b.y) >> 12u)) >> 12u);
+fn load_scratch(word: u32) -> u32 {
+    return atomicLoad(&scratch[word]);
 }
 
 fn square_count() -> u32 {
@@ -27,12 +24,7 @@ fn candidate_at(place: u32) -> vec2<u32> {
     let word = squares[index];
     let row = index / params.squares.x;
     let square = vec2(index - row * params.squares.x, row);
-    return vec2(word >> 2u, pack_pixel(2u * square + (vec2(word, word >> 1u) & vec2(1u))));
-}
-
-fn is_covered(pixel: vec2<u32>) -> bool {
-    let at = divide(pixel, params.patch_reciprocal);
-    return (atomicLoad(&scratch[covered_word(at.x, at.y)]) & (1u << (at.x & 31u))) != 0u;
+    return vec2(word >> 2u, pack_pixel(peak_pixel(square, word)));
 }
 
 // One bit for each of the `RUN` squares from `first` that holds a candidate to keep.
@@ -52,16 +44,13 @@ fn find_keepers(first: u32, threshold: u32, has_live_points: bool) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let all_threads = params.sort_groups * THREADS;
-    for (var slot = group.x * THREADS + thread; slot < params.capacity; slot += all_threads) {
-        corners[2u * slot] = NAN_BITS;
-        corners[2u * slot + 1u] = NAN_BITS;
-        corners[2u * params.capacity + slot] = 0u;
-    }
+    empty_results(group.x * THREADS + thread, params.sort_groups * THREADS);
     atomicStore(&digit_counts[thread], 0u);
 
-    let threshold = quality_threshold(atomicLoad(&scratch[BEST_SCORE]));
-    let has_live_points = atomicLoad(&scratch[LIVE_POINTS]) != 0u;
+    let live_points = load_scratch(LIVE_POINTS);
+    let has_live_points = live_points != 0u;
+    // With no room for a corner, an empty list spares the sort its work.
+    let threshold = select(quality_threshold(), ~0u, wanted_beside(live_points) == 0u);
     let start = group.x * params.segment;
     var found = 0u;
     for (var done = 0u; done < params.segment; done += THREADS * RUN) {
@@ -78,7 +67,11 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         found += sum.total;
     }
     workgroupBarrier();
-    atomicStore(&scratch[digit_word(0u, group.x, thread)], atomicLoad(&digit_counts[thread]));
+    let count = atomicLoad(&digit_counts[thread]);
+    if count != 0u {
+        atomicStore(&scratch[digit_word(0u, group.x, thread)], count);
+        atomicAdd(&scratch[block_digit_word(group.x / TABLE_STEP, thread)], count);
+    }
     if thread == 0u {
         atomicStore(&scratch[SEGMENT_LENGTHS + group.x], found);
         atomicAdd(&scratch[CANDIDATE_COUNT], found);

@@ -3,15 +3,15 @@
 // an earlier one that crowds it is taken, and taken once no earlier one that might is still open.
 // That gives just what taking them one by one does.
 //
+// If `settle` has run, the batches begin where it gave up, and mostly none are needed.
+//
 // A dispatch stops after `SELECT_STEPS` batches and corners, and the next carries on.
 
 @group(0) @binding(1) var<storage, read> candidates: array<vec2<u32>>;
 @group(0) @binding(2) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(3) var<storage, read_write> corners: array<u32>;
 
-// The thread sets. Bands are strips of the frame, as wide as the reach, that repeat every `BANDS`.
-// Candidates join their own band and the two beside it, so any that crowd each other share a
-// column band and a row band.
+// The thread sets.
 const COLUMN_BANDS = 0u;
 const ROW_BANDS = BANDS;
 const REGION_COLUMNS = 2u * BANDS;
@@ -24,6 +24,8 @@ struct Progress {
     wanted: u32,
     next_candidate: u32,
     chosen: u32,
+    // 0 unless `settle` has run.
+    first_verdicts: u32,
 }
 
 struct Verdicts {
@@ -34,13 +36,9 @@ struct Verdicts {
 var<workgroup> saved_progress: Progress;
 var<workgroup> latest_verdicts: Verdicts;
 var<workgroup> batch_pixels: array<u32, THREADS>;
-
-fn any_too_near(pixel: vec2<u32>, others: vec4<u32>) -> bool {
-    let dx = (others & vec4(0xffffu)) - pixel.x;
-    let dy = (others >> vec4(16u)) - pixel.y;
-    let near = select(vec4(0u), others, dx * dx + dy * dy < vec4(params.spacing_squared));
-    return (near.x | near.y | near.z | near.w) != 0u;
-}
+var<workgroup> settled_runs: atomic<u32>;
+// For each run: `the corners before it << 16 | its taken candidates`.
+var<workgroup> run_corners: array<u32, THREADS>;
 
 fn cell_word(column: u32, row: u32) -> u32 {
     return params.cells + row * params.cell_columns + column;
@@ -116,7 +114,7 @@ fn enter(packed: u32, is_real: bool, thread: u32) {
     }
     own.is_open = is_real && own.room > 0u && !is_crowded(own.pixel);
 
-    let band = divide(own.pixel, params.band_reciprocal) % BANDS;
+    let band = band_of(own.pixel);
     batch_pixels[thread] = packed;
     if own.is_open {
         join_set(OPEN, thread);
@@ -166,18 +164,20 @@ fn decide(verdicts: Verdicts, thread: u32) {
     }
 }
 
+fn fill_cell(packed: u32) {
+    let cell = divide(unpack_pixel(packed), params.cell_reciprocal);
+    scratch[cell_word(cell.x, cell.y)] = packed;
+}
+
 fn keep(candidate: vec2<u32>, progress: Progress, taken: ThreadSet, thread: u32) {
-    let cell = divide(own.pixel, params.cell_reciprocal);
-    scratch[cell_word(cell.x, cell.y)] = candidate.y;
+    fill_cell(candidate.y);
     let mates_taken = both(own.mates, taken);
     if HAS_GRID != 0u && is_empty(both(mates_taken, threads_before(thread))) {
         scratch[region_word(region_of(own.pixel))] += size_of(mates_taken);
     }
     let slot = progress.chosen + size_of(both(taken, threads_before(thread)));
     if slot < progress.wanted {
-        corners[2u * slot] = bitcast<u32>(f32(own.pixel.x));
-        corners[2u * slot + 1u] = bitcast<u32>(f32(own.pixel.y));
-        corners[2u * params.capacity + slot] = candidate.x;
+        write_corner(slot, candidate);
     }
 }
 
@@ -185,21 +185,77 @@ fn candidate_at(rank: u32, count: u32) -> vec2<u32> {
     return candidates[min(rank, max(count, 1u) - 1u)];
 }
 
+fn is_finished(progress: Progress) -> bool {
+    return progress.next_candidate >= progress.candidate_count || progress.chosen >= progress.wanted;
+}
+
+// Moves `saved_progress` past the runs that are settled with no gap. Holds barriers.
+fn count_settled(run: u32) {
+    let verdicts = select(0u, scratch[VERDICTS + min(run, SETTLE_GROUPS - 1u)], run < SETTLE_GROUPS);
+    if (taken_of(verdicts) | dropped_of(verdicts)) != RUN_BITS {
+        atomicMin(&settled_runs, run);
+    }
+    let before = prefix_sum(countOneBits(taken_of(verdicts)), run).before;
+    run_corners[run] = (before << 16u) | taken_of(verdicts);
+    if run == atomicLoad(&settled_runs) {
+        saved_progress.next_candidate = run * SETTLE_RUN;
+        saved_progress.chosen = before;
+    }
+}
+
+fn keep_if_taken(rank: u32, candidate: vec2<u32>, progress: Progress) {
+    let bit = 1u << (rank % SETTLE_RUN);
+    let run = run_corners[rank / SETTLE_RUN];
+    let slot = (run >> 16u) + countOneBits(run & (bit - 1u));
+    if (run & bit) != 0u && slot < min(progress.chosen, progress.wanted) {
+        write_corner(slot, candidate);
+        if !is_finished(progress) {
+            fill_cell(candidate.y);
+        }
+    }
+}
+
+// Keeps the corners among the candidates that `count_settled` has moved past.
+fn keep_settled(progress: Progress, thread: u32) {
+    for (var first = thread; first < progress.next_candidate; first += 4u * THREADS) {
+        // Four at a time, so that the loads overlap.
+        let ranks = first + vec4(0u, 1u, 2u, 3u) * THREADS;
+        let a = candidate_at(ranks.x, progress.candidate_count);
+        let b = candidate_at(ranks.y, progress.candidate_count);
+        let c = candidate_at(ranks.z, progress.candidate_count);
+        let d = candidate_at(ranks.w, progress.candidate_count);
+        keep_if_taken(ranks.x, a, progress);
+        keep_if_taken(ranks.y, b, progress);
+        keep_if_taken(ranks.z, c, progress);
+        keep_if_taken(ranks.w, d, progress);
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) invocation: u32) {
     let thread = spread(invocation);
     if thread == 0u {
-        let wanted = params.max_corners - min(scratch[LIVE_POINTS], params.max_corners);
-        saved_progress =
-            Progress(scratch[CANDIDATE_COUNT], wanted, scratch[NEXT_CANDIDATE], scratch[CHOSEN]);
+        saved_progress = Progress(
+            scratch[CANDIDATE_COUNT],
+            wanted_beside(scratch[LIVE_POINTS]),
+            scratch[NEXT_CANDIDATE],
+            scratch[CHOSEN],
+            scratch[VERDICTS],
+        );
+        atomicStore(&settled_runs, SETTLE_GROUPS);
     }
     var progress = workgroupUniformLoad(&saved_progress);
+    if HAS_GRID == 0u && progress.first_verdicts != 0u && progress.next_candidate == 0u {
+        count_settled(invocation);
+        progress = workgroupUniformLoad(&saved_progress);
+        keep_settled(progress, invocation);
+        if !is_finished(progress) {
+            storageBarrier();
+        }
+    }
     var upcoming = candidate_at(progress.next_candidate + thread, progress.candidate_count);
     var steps = 0u;
-    while steps < SELECT_STEPS
-        && progress.next_candidate < progress.candidate_count
-        && progress.chosen < progress.wanted
-    {
+    while steps < SELECT_STEPS && !is_finished(progress) {
         let rank = progress.next_candidate + thread;
         let candidate = upcoming;
         upcoming = candidate_at(rank + THREADS, progress.candidate_count);
@@ -232,6 +288,6 @@ fn main(@builtin(local_invocation_index) invocation: u32) {
         scratch[NEXT_CANDIDATE] = progress.next_candidate;
         scratch[CHOSEN] = progress.chosen;
         scratch[BEST_SCORE] = 0u;
-        corners[3u * params.capacity] = min(progress.chosen, progress.wanted);
+        write_count(min(progress.chosen, progress.wanted));
     }
 }

@@ -34,19 +34,32 @@ fn find_stretch(group: u32) -> Stretch {
     return Stretch(start, min(start + share, count), (count - 1u) / share + 1u, share);
 }
 
+// Sums a digit's counts in `TABLE_STEP` rows, from the scratch word `first` down: those of all the
+// rows, and those of the first `earlier`.
+fn sum_rows(first: u32, earlier: u32) -> vec2<u32> {
+    var sums = vec2(0u);
+    // A fixed count, so that the loads overlap.
+    for (var row = 0u; row < TABLE_STEP; row++) {
+        let count = atomicLoad(&scratch[first + row * 256u]);
+        sums += vec2(count, select(0u, count, row < earlier));
+    }
+    return sums;
+}
+
 // Where the first candidate of `group` with `digit` goes. Holds barriers.
 fn first_slot(group: u32, digit: u32, busy_groups: u32) -> u32 {
-    var total = 0u;
-    var before = 0u;
-    for (var first = 0u; first < busy_groups; first += TABLE_STEP) {
-        // A fixed count, so that the loads overlap.
-        for (var step = 0u; step < TABLE_STEP; step++) {
-            let count = atomicLoad(&scratch[digit_word(params.round, first + step, digit)]);
-            total += count;
-            before += select(0u, count, first + step < group);
+    var sums = vec2(0u);
+    if params.round == 0u {
+        // Every workgroup is busy in this round, and reading their counts by blocks saves 4 us.
+        let in_block = group % TABLE_STEP;
+        sums = sum_rows(block_digit_word(0u, digit), group / TABLE_STEP);
+        sums.y += sum_rows(digit_word(0u, group - in_block, digit), in_block).y;
+    } else {
+        for (var first = 0u; first < busy_groups; first += TABLE_STEP) {
+            sums += sum_rows(digit_word(params.round, first, digit), group - min(group, first));
         }
     }
-    return prefix_sum(total, digit).before + before;
+    return prefix_sum(sums.x, digit).before + sums.y;
 }
 
 fn move_stretch(group: u32, thread: u32, stretch: Stretch) {

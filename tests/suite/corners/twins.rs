@@ -1,10 +1,10 @@
 //! The GPU against its twin where work is largest, ties are thickest, and at the other API levels.
 
 use mvflow::gpu::{CornerPlan, Pyramid};
-use mvflow::{CornerSettings, Error, PlaneBuf, Size};
+use mvflow::{CornerSettings, Error, PlaneBuf, Size, TrackStreamSettings};
 use mvflow_tests::{
     AWKWARD_SIZES, assert_twins, board, cpu, flat, hard_pairs, load_pyramid, noise, read_buffer,
-    recorder, submit,
+    recorder, scene, submit,
 };
 
 use super::{settings, with_grid};
@@ -27,8 +27,8 @@ fn awkward_sizes_and_hard_frames() {
     let small = [
         Size::new(3, 3),
         Size::new(4, 5),
-        Size::new(60, 26),
-        Size::new(61, 27),
+        Size::new(60, 54),
+        Size::new(61, 55),
         Size::new(122, 66),
     ];
     for size in AWKWARD_SIZES.into_iter().chain(small) {
@@ -36,6 +36,104 @@ fn awkward_sizes_and_hard_frames() {
             for (_, _, frame) in hard_pairs(size) {
                 count(&frame, settings);
             }
+        }
+    }
+}
+
+/// The right edge at every place in a word and around the end of a tile. The best score, which sets
+/// the threshold, is often on an edge.
+#[test]
+fn edges_are_mirrored_at_every_width() {
+    for width in (3..10).chain(57..66) {
+        let frame = noise(Size::new(width, 7 + width % 2), width.into());
+        for quality in [0.0, 0.5] {
+            count(&frame, settings(100, quality, 0.0));
+        }
+    }
+}
+
+fn one_a_cell(max_corners: usize, columns: u32, rows: u32) -> CornerSettings {
+    let mut settings = with_grid(settings(max_corners, 0.01, 0.0), columns, rows);
+    settings.cell_quota = Some(1);
+    settings
+}
+
+/// Most of these grids cut through 2x2 squares, and some have cells with no pixels.
+#[test]
+fn the_best_of_each_cell() {
+    let odd = Size::new(203, 131);
+    for size in [Size::new(1, 1), Size::new(3, 3), Size::new(33, 7), odd] {
+        for frame in [
+            noise(size, 1),
+            board(size, 4, 0),
+            all_tied(size),
+            flat(size, 9),
+        ] {
+            for (columns, rows) in [(1, 1), (7, 5), (64, 32), (64, 64)] {
+                for max_corners in [20, 5000] {
+                    count(&frame, one_a_cell(max_corners, columns, rows));
+                }
+            }
+        }
+    }
+    assert_eq!(count(&all_tied(odd), one_a_cell(5000, 7, 5)), 35);
+    assert_eq!(
+        count(&noise(Size::new(16_384, 9), 2), one_a_cell(9, 2, 1)),
+        2
+    );
+}
+
+#[test]
+fn the_best_of_each_cell_within_a_mask_and_a_margin() {
+    let size = Size::new(203, 131);
+    let (mask, mut settings) = (board(size, 23, 0), one_a_cell(1000, 19, 11));
+    (settings.margin, settings.quality) = (13, 0.3);
+    for frame in [noise(size, 3), all_tied(size), noise(size, 4)] {
+        let corners = assert_twins("masked cells", |context| {
+            context
+                .detect_corners_masked(&frame, &mask, &settings)
+                .unwrap()
+        });
+        assert!((40..19 * 11).contains(&corners.len()));
+    }
+}
+
+/// Points drift into each other's cells and out of the frame, which frees cells for new corners.
+#[test]
+fn the_best_of_each_cell_beside_live_points() {
+    let size = Size::new(203, 131);
+    let frames = [0.0, 3.0, 6.0, 9.0].map(|shift| scene(size, |x, y| (x + shift, y - shift / 2.0)));
+    for (max_corners, columns, rows) in [(60, 13, 9), (1000, 13, 9), (4096, 64, 64)] {
+        let mut settings = TrackStreamSettings::classic();
+        settings.corners = one_a_cell(max_corners, columns, rows);
+        let results = assert_twins("cells in a video", |context| {
+            let mut stream = context.track_stream(size, &settings).unwrap();
+            let mut results: Vec<_> = frames
+                .iter()
+                .filter_map(|frame| stream.push(frame).unwrap())
+                .collect();
+            results.extend(std::iter::from_fn(|| stream.receive().unwrap()));
+            results
+        });
+        let mut later_points = results[1..].iter().flat_map(|result| &result.tracks);
+        assert!(later_points.any(|point| point.age == 0));
+    }
+}
+
+#[test]
+fn a_grid_of_one_cell_keeps_its_quota() {
+    let mut settings = with_grid(CornerSettings::default(), 1, 1);
+    settings.cell_quota = Some(5);
+    assert_eq!(count(&noise(Size::new(131, 77), 1), settings), 5);
+}
+
+/// The results fill up within the candidates that are decided in parallel, or after them, or never.
+#[test]
+fn selection_carries_on_from_the_settled_candidates() {
+    let frame = noise(Size::new(403, 300), 8);
+    for distance in [0.0, 4.0, 10.0, 60.0] {
+        for max_corners in [200, 3840, 3841] {
+            count(&frame, settings(max_corners, 0.01, distance));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Corner detection, blocking and streaming.
 
+mod greedy;
 mod job;
 mod plan;
 mod subpixel;
+mod winners;
 
 use mvflow_core::{Point, Result, Size};
 

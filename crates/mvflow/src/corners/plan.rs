@@ -1,19 +1,16 @@
 //! Corner detection at the recording level.
 
-use std::time::Duration;
-
 use mvflow_core::corners::{CornerRules, CornerSettings};
 use mvflow_core::{Result, Size};
 use mvflow_shaders::corners::{
     self as shaders, CornerParams, MAX_SORT_GROUPS, POINTS_PER_GROUP, REGION_COUNTS, RUN,
-    SELECT_STEPS, SORT_ROUNDS, TABLE_STEP, THREADS, TILE_HEIGHT, TILE_WIDTH,
+    SORT_ROUNDS, TABLE_STEP, THREADS, TILE_HEIGHT, TILE_WIDTH,
 };
 
 use super::SubpixelPlan;
+use super::greedy::{Demand, Greedy};
+use super::winners::Winners;
 use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout, linear_groups};
-
-/// The most that one batch or one corner takes in the selection, on an H200.
-const SELECT_STEP_TIME: Duration = Duration::from_micros(2);
 
 /// Finds the corners of frames of one size, as [`Context::detect_corners`](crate::Context::detect_corners) does.
 ///
@@ -45,15 +42,25 @@ pub struct CornerPlan {
     params: CornerParams,
     /// Without a mask, and with one.
     score: [Kernel; 2],
-    gather: Kernel,
-    sort: Vec<Kernel>,
-    select: Kernel,
-    select_dispatches: u32,
+    choice: Choice,
     subpixel: Option<SubpixelPlan>,
-    /// The sort goes back and forth between these. Until then, the first holds the squares.
-    lists: [wgpu::Buffer; 2],
-    scratch: wgpu::Buffer,
-    results: wgpu::Buffer,
+    buffers: Buffers,
+}
+
+/// How the corners are chosen from the candidates. Where both ways apply, they agree.
+#[derive(Debug)]
+enum Choice {
+    Greedy(Box<Greedy>),
+    Winners(Box<Winners>),
+}
+
+/// The buffers that either way of choosing works on.
+#[derive(Debug)]
+pub(super) struct Buffers {
+    /// Begins with a word for each square. Once those are read, the rest of the work may use it.
+    pub(super) squares: wgpu::Buffer,
+    pub(super) scratch: wgpu::Buffer,
+    pub(super) results: wgpu::Buffer,
 }
 
 /// Track records, whose tracked points new corners must leave room for.
@@ -72,28 +79,31 @@ impl Occupants {
 }
 
 impl CornerPlan {
-    /// Compiles the kernels if need be, and allocates about four bytes a pixel.
+    /// Compiles the kernels if need be, and allocates up to about four bytes a pixel.
     pub fn new(recorder: &Recorder, size: Size, settings: &CornerSettings) -> Result<Self> {
         let rules = CornerRules::new(size, settings)?;
         let params = lay_out(&rules);
-        let list = || recorder.buffer("corner candidates", 8 * rules.squares().area() as u64);
         let score =
             |has_mask| recorder.kernel(shaders::score(), &CornerParams { has_mask, ..params });
-        let sort = |round| recorder.kernel(shaders::sort(), &CornerParams { round, ..params });
-        // At worst every square has a candidate, and all are needed to fill the results.
-        let most_steps = (rules.squares().area() as u32).div_ceil(THREADS) + rules.capacity();
+        let (choice, square_bytes) = if Winners::suits(&rules) {
+            let winners = Winners::new(recorder, &params)?;
+            (
+                Choice::Winners(winners.into()),
+                4 * rules.squares().area() as u64,
+            )
+        } else {
+            let greedy = Greedy::new(recorder, &rules, &params)?;
+            (Choice::Greedy(greedy.into()), Greedy::list_bytes(&rules))
+        };
         Ok(Self {
             params,
-            lists: [list()?, list()?],
-            scratch: recorder.buffer("corner scratch", 4 * u64::from(params.scratch_words))?,
-            results: recorder.buffer("corners", result_bytes(params.capacity))?,
+            buffers: Buffers {
+                squares: recorder.buffer("corner squares", square_bytes)?,
+                scratch: recorder.buffer("corner scratch", 4 * u64::from(params.scratch_words))?,
+                results: recorder.buffer("corners", result_bytes(params.capacity))?,
+            },
             score: [score(0)?, score(1)?],
-            gather: recorder.kernel(shaders::gather(), &params)?,
-            sort: (0..SORT_ROUNDS).map(sort).collect::<Result<_>>()?,
-            select: recorder
-                .kernel(shaders::select(rules.regions.area() > 1), &params)?
-                .taking(SELECT_STEP_TIME * most_steps.min(SELECT_STEPS)),
-            select_dispatches: most_steps.div_ceil(SELECT_STEPS),
+            choice,
             subpixel: (rules.subpixel.as_ref())
                 .map(|window| {
                     SubpixelPlan::with_margin(
@@ -115,7 +125,7 @@ impl CornerPlan {
 
     /// The corners of the frame last recorded, in the layout above.
     pub fn results(&self) -> &wgpu::Buffer {
-        &self.results
+        &self.buffers.results
     }
 
     /// Records finding the corners of `frame`, where `mask` is not 0. Neither needs any reductions.
@@ -139,7 +149,7 @@ impl CornerPlan {
         mask: Option<&Pyramid>,
     ) -> Result<()> {
         self.encode_score(commands, frame, mask)?;
-        self.encode_choice(commands, frame, mask)
+        self.choose(commands, frame, mask, Demand::Full)
     }
 
     /// Readies the records of `tracks`, whose number is word `count_word` of `counts`.
@@ -158,7 +168,7 @@ impl CornerPlan {
                     ..self.params
                 },
             )?,
-            buffers: [tracks, &self.scratch, counts].map(Clone::clone),
+            buffers: [tracks, &self.buffers.scratch, counts].map(Clone::clone),
         })
     }
 
@@ -175,8 +185,8 @@ impl CornerPlan {
         let buffers = [
             frame.buffer(),
             mask.unwrap_or(frame).buffer(),
-            &self.lists[0],
-            &self.scratch,
+            &self.buffers.squares,
+            &self.buffers.scratch,
         ];
         commands.dispatch(
             &self.score[usize::from(mask.is_some())],
@@ -185,26 +195,28 @@ impl CornerPlan {
         )
     }
 
-    /// The second half.
+    /// The second half, for a video.
     pub(crate) fn encode_choice(
         &self,
         commands: &mut Commands<'_>,
         frame: &Pyramid,
         mask: Option<&Pyramid>,
     ) -> Result<()> {
-        let Self {
-            scratch, results, ..
-        } = self;
-        let groups = [self.params.sort_groups, 1];
-        let [mut spare, mut list] = self.lists.each_ref();
-        commands.dispatch(&self.gather, &[spare, list, scratch, results], groups)?;
-        for round in &self.sort {
-            commands.dispatch(round, &[list, spare, scratch], groups)?;
-            std::mem::swap(&mut list, &mut spare);
+        self.choose(commands, frame, mask, Demand::TopUp)
+    }
+
+    fn choose(
+        &self,
+        commands: &mut Commands<'_>,
+        frame: &Pyramid,
+        mask: Option<&Pyramid>,
+        demand: Demand,
+    ) -> Result<()> {
+        match &self.choice {
+            Choice::Greedy(greedy) => greedy.encode(commands, &self.buffers, demand)?,
+            Choice::Winners(winners) => winners.encode(commands, &self.buffers)?,
         }
-        for _ in 0..self.select_dispatches {
-            commands.dispatch(&self.select, &[list, scratch, results], [1, 1])?;
-        }
+        let results = self.results();
         (self.subpixel.iter())
             .try_for_each(|plan| plan.encode(commands, frame, mask, results, self.capacity()))
     }
@@ -231,6 +243,8 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
     let table_rows = sort_groups.next_multiple_of(TABLE_STEP);
     let covered_stride = patches.width.div_ceil(u32::BITS);
 
+    // Every word is cleared for every frame, so none is kept that will not be used.
+    let if_greedy = |words: u32| if Winners::suits(rules) { 0 } else { words };
     let mut scratch_words = REGION_COUNTS + rules.regions.area() as u32;
     let mut reserve = |words: u32| {
         scratch_words += words;
@@ -244,6 +258,10 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
             frame.height.div_ceil(TILE_HEIGHT),
         ],
         regions: [rules.regions.width, rules.regions.height],
+        region_sides: [
+            (frame.width << 16) / rules.regions.width,
+            (frame.height << 16) / rules.regions.height,
+        ],
         quality: rules.quality,
         max_corners: rules.max_corners,
         quota: rules.quota,
@@ -251,7 +269,7 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
         spacing_squared: rules.spacing_squared,
         reach: rules.reach(),
         band_reciprocal: reciprocal(rules.reach().max(1)),
-        cells: reserve(cells.area() as u32),
+        cells: reserve(if_greedy(cells.area() as u32)),
         cell_columns: cells.width,
         cell_reciprocal: reciprocal(rules.cell_side()),
         covered: reserve(covered_stride * patches.height),
@@ -260,7 +278,7 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
         patch_reciprocal: reciprocal(rules.patch_side()),
         clearance: rules.clearance,
         margin: rules.margin,
-        digit_counts: reserve(SORT_ROUNDS * table_rows * THREADS),
+        digit_counts: reserve(if_greedy((SORT_ROUNDS * table_rows + TABLE_STEP) * THREADS)),
         table_rows,
         sort_groups,
         segment,

@@ -20,6 +20,12 @@ pub(super) fn check(checks: &mut Checks) -> Result<()> {
         on.detect_corners(a, &spread)
     });
 
+    let mut one_each = spread;
+    (one_each.cell_quota, one_each.min_distance) = (Some(1), 0.0);
+    checks.compare("the best corner of each cell", |on, a, _| {
+        on.detect_corners(a, &one_each)
+    });
+
     let mut fine = settings;
     (fine.margin, fine.subpixel) = (9, Some(Default::default()));
     checks.compare("sub-pixel corners", |on, a, _| on.detect_corners(a, &fine));
