@@ -25,7 +25,9 @@ pub const THREADS: u32 = 256;
 /// Pixels across one workgroup of [`score`]. With its rim, a tile is 32 threads of 2 pixels wide.
 pub const TILE_WIDTH: u32 = 60;
 /// Pixels down one workgroup of [`score`]. With its rim, a tile is 8 strips of 7 rows high.
-pub const TILE_HEIGHT: u32 = 54;
+pub const TALL_TILE: u32 = 54;
+/// The same with strips of 3 rows, which repeat more work at their ends but finish sooner.
+pub const SHORT_TILE: u32 = 22;
 /// Squares that a thread of [`gather`] reads at once. More leave fewer workgroups to share the work.
 pub const RUN: u32 = 16;
 /// The most workgroups of [`gather`] and [`sort`]. Each reads the digit counts of all the others.
@@ -81,6 +83,8 @@ shared_struct! {
         regions: [u32; 2],
         /// Their mean width and height, rounded down to 16 fractional bits.
         region_sides: [u32; 2],
+        /// [`TALL_TILE`] or [`SHORT_TILE`].
+        tile_height: u32,
         /// 1 if the mask counts.
         has_mask: u32,
         /// The share of the best score to exceed, with 24 fractional bits.
@@ -174,7 +178,7 @@ const SPACING_CONSTANTS: [(&str, u32); 4] = [
 pub fn score() -> Shader {
     kernel(
         "corner_score",
-        &[("TILE_WIDTH", TILE_WIDTH), ("TILE_HEIGHT", TILE_HEIGHT)],
+        &[("TILE_WIDTH", TILE_WIDTH), ("TALL_TILE", TALL_TILE)],
         &[
             MIRROR,
             PACKED_DOT,

@@ -13,8 +13,6 @@
 // Scores begin one row above the tile and two columns before it.
 const THREADS_ACROSS = TILE_WIDTH / 2u + 2u;
 const STRIPS = THREADS / THREADS_ACROSS;
-const SCORE_ROWS = TILE_HEIGHT + 2u;
-const STRIP_ROWS = SCORE_ROWS / STRIPS;
 
 // Weights for the first three bytes of a word: -1 0 1, -2 0 2, 1 2 1 and -1 -2 -1.
 const SLOPE = 0x0100ffu;
@@ -25,8 +23,12 @@ const NEGATIVE_BLUR = 0xfffeffu;
 // Floats give a root to one part in 2^21, so below this to a quarter.
 const LARGE_ROOT = 1 << 19u;
 
-var<workgroup> scores: array<vec2<u32>, THREADS_ACROSS * SCORE_ROWS>;
+var<workgroup> scores: array<vec2<u32>, THREADS_ACROSS * (TALL_TILE + 2u)>;
 var<workgroup> tile_best: atomic<u32>;
+
+fn strip_rows() -> u32 {
+    return (params.tile_height + 2u) / STRIPS;
+}
 
 // The six columns of pixels that a thread's scores need. Those are at its columns 2 and 3.
 struct Window {
@@ -142,7 +144,7 @@ fn score_strip(window: Window, top: i32, first: u32) {
     var lower = load_row(window, top + 1);
     var last_row = sum_products(window, one_above, upper, lower, top);
     var last_two_rows = add(sum_products(window, two_above, one_above, upper, top - 1), last_row);
-    for (var step = 0u; step < STRIP_ROWS; step++) {
+    for (var step = 0u; step < strip_rows(); step++) {
         let y = top + i32(step) + 1;
         let below = load_row(window, y + 1);
         let row = sum_products(window, upper, lower, below, y);
@@ -159,12 +161,12 @@ fn score_strip(window: Window, top: i32, first: u32) {
 // Scores this thread's part of the tile whose first pixel is `origin`.
 fn score_tile(origin: vec2<u32>, thread: u32) {
     let column = thread % THREADS_ACROSS;
-    let first_row = thread / THREADS_ACROSS * STRIP_ROWS;
+    let first_row = thread / THREADS_ACROSS * strip_rows();
     let top = i32(origin.y + first_row) - 1;
     let first = first_row * THREADS_ACROSS + column;
     var window = place_window(i32(origin.x + 2u * column) - 4);
     // Inner tiles get a copy of the loop from which the mirroring is compiled out: 0.7 us at 1080p.
-    if all(origin > vec2(0u)) && all(origin + vec2(TILE_WIDTH, TILE_HEIGHT) + 4u <= frame_size()) {
+    if all(origin > vec2(0u)) && all(origin + vec2(TILE_WIDTH, params.tile_height) + 4u <= frame_size()) {
         window.may_leave_frame = false;
         score_strip(window, top, first);
     } else {
@@ -246,7 +248,7 @@ fn judge_tile(origin: vec2<u32>, thread: u32) -> u32 {
     let x = origin.x + 2u * column;
     var best = 0u;
     if 2u * column < TILE_WIDTH && x < params.frame.width {
-        for (var row = 2u * (2u * thread / THREADS_ACROSS); row < TILE_HEIGHT; row += 4u * STRIPS) {
+        for (var row = 2u * (2u * thread / THREADS_ACROSS); row < params.tile_height; row += 4u * STRIPS) {
             best = max(best, judge_squares(vec2(x, origin.y + row), row * THREADS_ACROSS + column));
         }
     }
@@ -264,7 +266,7 @@ fn main(@builtin(workgroup_id) tile: vec3<u32>, @builtin(local_invocation_index)
         atomicStore(&tile_best, 0u);
     }
 
-    let origin = tile.xy * vec2(TILE_WIDTH, TILE_HEIGHT);
+    let origin = tile.xy * vec2(TILE_WIDTH, params.tile_height);
     score_tile(origin, thread);
     workgroupBarrier();
     atomicMax(&tile_best, judge_tile(origin, thread));

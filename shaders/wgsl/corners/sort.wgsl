@@ -49,8 +49,8 @@ fn sum_rows(first: u32, earlier: u32) -> vec2<u32> {
 // Where the first candidate of `group` with `digit` goes. Holds barriers.
 fn first_slot(group: u32, digit: u32, busy_groups: u32) -> u32 {
     var sums = vec2(0u);
-    if params.round == 0u {
-        // Every workgroup is busy in this round, and reading their counts by blocks saves 4 us.
+    if params.round == 0u && busy_groups > 2u * TABLE_STEP {
+        // Every workgroup is busy in this round. Reading their counts by blocks saves 2.6 us at 1080p.
         let in_block = group % TABLE_STEP;
         sums = sum_rows(block_digit_word(0u, digit), group / TABLE_STEP);
         sums.y += sum_rows(digit_word(0u, group - in_block, digit), in_block).y;

@@ -27,8 +27,8 @@ fn awkward_sizes_and_hard_frames() {
     let small = [
         Size::new(3, 3),
         Size::new(4, 5),
-        Size::new(60, 54),
-        Size::new(61, 55),
+        Size::new(60, 22),
+        Size::new(61, 23),
         Size::new(122, 66),
     ];
     for size in AWKWARD_SIZES.into_iter().chain(small) {
@@ -49,6 +49,14 @@ fn edges_are_mirrored_at_every_width() {
         for quality in [0.0, 0.5] {
             count(&frame, settings(100, quality, 0.0));
         }
+    }
+}
+
+/// Frames this large are scored in taller tiles. These end on a tile's edge, and just past one.
+#[test]
+fn edges_of_tall_tiles() {
+    for size in [Size::new(900, 594), Size::new(903, 597)] {
+        count(&noise(size, 1), settings(100_000, 0.0, 0.0));
     }
 }
 

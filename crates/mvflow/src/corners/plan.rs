@@ -4,13 +4,16 @@ use mvflow_core::corners::{CornerRules, CornerSettings};
 use mvflow_core::{Result, Size};
 use mvflow_shaders::corners::{
     self as shaders, CornerParams, MAX_SORT_GROUPS, POINTS_PER_GROUP, REGION_COUNTS, RUN,
-    SORT_ROUNDS, TABLE_STEP, THREADS, TILE_HEIGHT, TILE_WIDTH,
+    SHORT_TILE, SORT_ROUNDS, TABLE_STEP, TALL_TILE, THREADS, TILE_WIDTH,
 };
 
 use super::SubpixelPlan;
 use super::greedy::{Demand, Greedy};
 use super::winners::Winners;
 use crate::device::{Commands, Kernel, Pyramid, Recorder, level_layout, linear_groups};
+
+/// Tall tiles of a smaller frame would leave much of a large GPU idle.
+const MOST_PIXELS_FOR_SHORT_TILES: usize = 500_000;
 
 /// Finds the corners of frames of one size, as [`Context::detect_corners`](crate::Context::detect_corners) does.
 ///
@@ -235,6 +238,8 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
         frame.cells(rules.patch_side()),
     );
 
+    let is_small = frame.area() <= MOST_PIXELS_FOR_SHORT_TILES;
+    let tile_height = if is_small { SHORT_TILE } else { TALL_TILE };
     let square_count = (squares.area() as u32).max(1);
     let segment = square_count
         .div_ceil(MAX_SORT_GROUPS)
@@ -255,8 +260,9 @@ fn lay_out(rules: &CornerRules) -> CornerParams {
         squares: [squares.width, squares.height],
         tiles: [
             frame.width.div_ceil(TILE_WIDTH),
-            frame.height.div_ceil(TILE_HEIGHT),
+            frame.height.div_ceil(tile_height),
         ],
+        tile_height,
         regions: [rules.regions.width, rules.regions.height],
         region_sides: [
             (frame.width << 16) / rules.regions.width,
