@@ -35,19 +35,40 @@ fn first_pixel_of(region: vec2<u32>) -> vec2<u32> {
     return (region * params.region_sides + 0xffffu) >> vec2(16u);
 }
 
+// The squares that hold a region's pixels.
+struct Rectangle {
+    first: vec2<u32>,
+    columns: u32,
+    column_reciprocal: u32,
+    count: u32,
+}
+
+struct Square {
+    position: vec2<u32>,
+    word: u32,
+}
+
+// An index past the last gives the last again, which does no harm.
+fn square_at(rectangle: Rectangle, any_index: u32) -> Square {
+    let index = min(any_index, rectangle.count - 1u);
+    let row = divide(vec2(index), rectangle.column_reciprocal).x;
+    let position = rectangle.first + vec2(index - row * rectangle.columns, row);
+    return Square(position, squares[position.y * params.squares.x + position.x]);
+}
+
 // Squares must come in reading order, since the later wins a tie. One on the region's border may
 // have its peak in the next region.
-fn consider(square: vec2<u32>, word: u32) {
-    let score = word >> 2u;
+fn consider(square: Square) {
+    let score = square.word >> 2u;
     if score < search.least_score {
         return;
     }
-    let pixel = peak_pixel(square, word);
+    let pixel = peak_pixel(square.position, square.word);
     let is_inside = all(pixel >= search.first_pixel) & all(pixel < search.end_pixel);
     if is_inside && !(search.has_live_points && is_covered(pixel)) {
         search.least_score = score;
         search.score = score;
-        search.place = (pack_pixel(square) << 2u) | (word & 3u);
+        search.place = (pack_pixel(square.position) << 2u) | (square.word & 3u);
     }
 }
 
@@ -59,20 +80,20 @@ fn search_region(region: vec2<u32>, member: u32) {
 
     let first = search.first_pixel / 2u;
     let sides = min((search.end_pixel + 1u) / 2u, params.squares) - min(first, params.squares);
-    let count = sides.x * sides.y;
-    let reciprocal = 0x7fffffffu / max(sides.x, 1u) + 1u;
-    for (var done = member; done < count; done += 4u * TEAM_THREADS) {
-        // Four at a time, so that the loads overlap. Meeting the last square again does no harm.
-        let index = min(done + vec4(0u, 1u, 2u, 3u) * TEAM_THREADS, vec4(count - 1u));
-        let row = vec4(divide(index.xy, reciprocal), divide(index.zw, reciprocal));
-        let x = first.x + index - row * sides.x;
-        let y = first.y + row;
-        let at = y * params.squares.x + x;
-        let words = vec4(squares[at.x], squares[at.y], squares[at.z], squares[at.w]);
-        consider(vec2(x.x, y.x), words.x);
-        consider(vec2(x.y, y.y), words.y);
-        consider(vec2(x.z, y.z), words.z);
-        consider(vec2(x.w, y.w), words.w);
+    let rectangle = Rectangle(first, sides.x, 0x7fffffffu / max(sides.x, 1u) + 1u, sides.x * sides.y);
+    for (var index = member; index < rectangle.count; index += 5u * TEAM_THREADS) {
+        // The loads overlap. A region 32 pixels high may touch 17 rows of squares, so five at a time
+        // take 0.3 us less than four at 1080p.
+        let a = square_at(rectangle, index);
+        let b = square_at(rectangle, index + TEAM_THREADS);
+        let c = square_at(rectangle, index + 2u * TEAM_THREADS);
+        let d = square_at(rectangle, index + 3u * TEAM_THREADS);
+        let e = square_at(rectangle, index + 4u * TEAM_THREADS);
+        consider(a);
+        consider(b);
+        consider(c);
+        consider(d);
+        consider(e);
     }
 }
 

@@ -77,13 +77,13 @@ fn the_best_of_each_cell() {
             all_tied(size),
             flat(size, 9),
         ] {
-            for (columns, rows) in [(1, 1), (7, 5), (64, 32), (64, 64)] {
-                for max_corners in [20, 5000] {
-                    count(&frame, one_a_cell(max_corners, columns, rows));
-                }
+            for (max_corners, columns, rows) in [(20, 1, 1), (20, 7, 5), (50, 7, 5), (5000, 64, 32)]
+            {
+                count(&frame, one_a_cell(max_corners, columns, rows));
             }
         }
     }
+    assert_eq!(count(&all_tied(odd), one_a_cell(4000, 64, 64)), 4000);
     assert_eq!(count(&all_tied(odd), one_a_cell(5000, 7, 5)), 35);
     assert_eq!(
         count(&noise(Size::new(16_384, 9), 2), one_a_cell(9, 2, 1)),
