@@ -19,7 +19,7 @@ const FEWEST_TO_SETTLE: u32 = 200;
 
 /// How many corners a frame is expected to need. Only speed depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Demand {
+pub(crate) enum Demand {
     /// As many as the settings allow.
     Full,
     /// A few, to replace the points that a video has lost.
@@ -48,6 +48,7 @@ impl Greedy {
         recorder: &Recorder,
         rules: &CornerRules,
         params: &CornerParams,
+        demand: Demand,
     ) -> Result<Self> {
         let sort = |round| recorder.kernel(shaders::sort(), &CornerParams { round, ..*params });
         let has_grid = rules.regions.area() > 1 || rules.quota < rules.max_corners;
@@ -57,7 +58,7 @@ impl Greedy {
             gather: recorder.kernel(shaders::gather(), params)?,
             sort: (0..SORT_ROUNDS).map(sort).collect::<Result<_>>()?,
             sort_groups: params.sort_groups,
-            settle: (!has_grid && rules.capacity() >= FEWEST_TO_SETTLE)
+            settle: (demand == Demand::Full && !has_grid && rules.capacity() >= FEWEST_TO_SETTLE)
                 .then(|| recorder.kernel(shaders::settle(), params))
                 .transpose()?,
             select: recorder
@@ -68,12 +69,7 @@ impl Greedy {
         })
     }
 
-    pub(super) fn encode(
-        &self,
-        commands: &mut Commands<'_>,
-        buffers: &Buffers,
-        demand: Demand,
-    ) -> Result<()> {
+    pub(super) fn encode(&self, commands: &mut Commands<'_>, buffers: &Buffers) -> Result<()> {
         let Buffers {
             squares,
             scratch,
@@ -86,7 +82,7 @@ impl Greedy {
             commands.dispatch(round, &[list, spare, scratch], groups)?;
             std::mem::swap(&mut list, &mut spare);
         }
-        if let Some(settle) = self.settle.as_ref().filter(|_| demand == Demand::Full) {
+        if let Some(settle) = &self.settle {
             commands.dispatch(settle, &[list, scratch], [SETTLE_GROUPS, 1])?;
         }
         for _ in 0..self.select_dispatches {

@@ -13,6 +13,7 @@ pub use mvflow_core::subpixel::SubpixelSettings;
 pub use plan::CornerPlan;
 pub use subpixel::SubpixelPlan;
 
+pub(crate) use greedy::Demand;
 pub(crate) use plan::Occupants;
 
 use crate::context::Context;

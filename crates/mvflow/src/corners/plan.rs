@@ -84,6 +84,15 @@ impl Occupants {
 impl CornerPlan {
     /// Compiles the kernels if need be, and allocates up to about four bytes a pixel.
     pub fn new(recorder: &Recorder, size: Size, settings: &CornerSettings) -> Result<Self> {
+        Self::for_demand(recorder, size, settings, Demand::Full)
+    }
+
+    pub(crate) fn for_demand(
+        recorder: &Recorder,
+        size: Size,
+        settings: &CornerSettings,
+        demand: Demand,
+    ) -> Result<Self> {
         let rules = CornerRules::new(size, settings)?;
         let params = lay_out(&rules);
         let score =
@@ -95,7 +104,7 @@ impl CornerPlan {
                 4 * rules.squares().area() as u64,
             )
         } else {
-            let greedy = Greedy::new(recorder, &rules, &params)?;
+            let greedy = Greedy::new(recorder, &rules, &params, demand)?;
             (Choice::Greedy(greedy.into()), Greedy::list_bytes(&rules))
         };
         Ok(Self {
@@ -152,7 +161,7 @@ impl CornerPlan {
         mask: Option<&Pyramid>,
     ) -> Result<()> {
         self.encode_score(commands, frame, mask)?;
-        self.choose(commands, frame, mask, Demand::Full)
+        self.encode_choice(commands, frame, mask)
     }
 
     /// Readies the records of `tracks`, whose number is word `count_word` of `counts`.
@@ -198,25 +207,15 @@ impl CornerPlan {
         )
     }
 
-    /// The second half, for a video.
+    /// The second half.
     pub(crate) fn encode_choice(
         &self,
         commands: &mut Commands<'_>,
         frame: &Pyramid,
         mask: Option<&Pyramid>,
     ) -> Result<()> {
-        self.choose(commands, frame, mask, Demand::TopUp)
-    }
-
-    fn choose(
-        &self,
-        commands: &mut Commands<'_>,
-        frame: &Pyramid,
-        mask: Option<&Pyramid>,
-        demand: Demand,
-    ) -> Result<()> {
         match &self.choice {
-            Choice::Greedy(greedy) => greedy.encode(commands, &self.buffers, demand)?,
+            Choice::Greedy(greedy) => greedy.encode(commands, &self.buffers)?,
             Choice::Winners(winners) => winners.encode(commands, &self.buffers)?,
         }
         let results = self.results();

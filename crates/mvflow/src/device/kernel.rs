@@ -76,7 +76,8 @@ impl Kernel {
     }
 
     pub(super) fn pipeline(&self) -> &wgpu::ComputePipeline {
-        (self.pipeline.compiled()).expect("a plan is handed over only once its shaders have compiled")
+        (self.pipeline.compiled())
+            .expect("a plan is handed over only once its shaders have compiled")
     }
 
     /// The slices that cover `rows` rows of workgroups, each with its number of rows.

@@ -13,7 +13,7 @@ use mvflow_shaders::video_track::{
 
 use super::changes::{PackedChanges, SECTION_WORDS};
 use super::layout::{lay_out, shared_params};
-use crate::corners::{CornerPlan, Occupants};
+use crate::corners::{CornerPlan, Demand, Occupants};
 use crate::device::{Commands, Kernel, Pyramid, Recorder, linear_groups};
 use crate::track::TrackPlan;
 
@@ -74,7 +74,7 @@ impl Kernels {
         };
         let tracker = track_plan(&settings.track, rules.slots(), layout.guesses)?;
         let detector = || -> Result<_> {
-            let plan = CornerPlan::new(recorder, size, &settings.corners)?;
+            let plan = CornerPlan::for_demand(recorder, size, &settings.corners, Demand::TopUp)?;
             let occupants =
                 plan.occupants(recorder, tracker.results(), &state, layout.entered_count)?;
             Ok((plan, occupants))
