@@ -46,7 +46,7 @@ shared_struct! {
         correlation: i32,
         /// Frames since the anchor was taken, or 0 if the point has none.
         age: u32,
-        /// 1 if the anchor placed the point.
+        /// 1 if the anchor corrected the point.
         is_matched: u32,
         /// Zero.
         padding: u32,
@@ -64,6 +64,7 @@ pub fn anchor() -> Shader {
     ];
     let of_twin = constants!(anchor:
         RADIUS, STEPS, MIN_CORRELATION, MAX_JUMP, MAX_OVERHANG, MAX_MISSES, MAX_STRETCH,
+        STEADY_TRACKING_ERROR, CHANGE_FRAMES, MIN_CHANGE_AGE, MAX_LAG,
         SHIFT_DAMPING_BITS, WARP_DAMPING_BITS, LEVER_BITS, MAX_STEP, MAX_WARP_ENTRY, MIN_PIVOT,
     );
     let of_tracker = constants!(fixed: SAMPLE_FRACTION_BITS, GREY_BITS, ENTRY_BITS);

@@ -17,8 +17,8 @@ pub struct AnchorMatch {
     pub correlation: f32,
     /// Frames since the anchor was taken. It is the point's age while the point has its first one.
     pub age: u32,
-    /// Whether the anchor placed the point. If not, the point is where tracking from the frame before
-    /// put it.
+    /// Whether the anchor corrected the point. If not, the point is where tracking from the frame
+    /// before put it.
     pub is_matched: bool,
 }
 
@@ -51,6 +51,23 @@ pub const MIN_CORRELATION: u32 = 9 * ONE as u32 / 10;
 /// neighbouring repeat of a pattern.
 pub const MAX_JUMP: u32 = 3 * ONE as u32 / 2;
 
+/// The error that tracking adds in a frame while the view keeps its shape, as a shortfall of the
+/// correlation from 1: a fit that falls short by this much, 0.003, moves its point half-way. With more,
+/// points jitter with their fits; with less, they trail further behind them.
+pub const STEADY_TRACKING_ERROR: u32 = 12;
+
+/// Tracking's error grows by the square of the warp's change over this many frames. With fewer, points
+/// trail in a roll or a zoom; with more, the warp's noise passes for a change of view.
+pub const CHANGE_FRAMES: u32 = 16;
+
+/// The warp's change is taken to have needed at least this many frames. With fewer, the noise in a
+/// young anchor's warp passes for a quick turn.
+pub const MIN_CHANGE_AGE: u32 = 32;
+
+/// A matched point ends at most this far from its fit, on each axis. With more, a point that tracking
+/// drags along gets past [`MAX_JUMP`] and loses its anchor; with less, a stray fit throws its point.
+pub const MAX_LAG: u32 = ONE as u32 / 2;
+
 /// A matched patch reaches at most this far past the frame's edge, where that edge is repeated.
 pub const MAX_OVERHANG: u32 = 2 * ONE as u32;
 
@@ -65,8 +82,9 @@ pub const MAX_STRETCH: u32 = 2;
 /// bits. That keeps a straight edge, which says nothing along itself, from making them singular.
 pub const SHIFT_DAMPING_BITS: u32 = 8;
 
-/// The same for the warp's four entries. With fewer bits, the warp lags behind a quick turn.
-pub const WARP_DAMPING_BITS: u32 = 7;
+/// The same for the warp's four entries. With fewer bits, the warp lags behind a quick turn; with
+/// more, it follows noise and passes that on to the position.
+pub const WARP_DAMPING_BITS: u32 = 4;
 
 /// The warp's entries are solved for as movements 2^this pixels from the centre, so that all six
 /// unknowns are of one size.

@@ -104,6 +104,14 @@ fn carry_pixels(task: Task, thread: u32) {
     }
 }
 
+// The tracked place's weight against the fit's, from 0 to ONE. The twin explains the two errors.
+fn tracking_weight(correlation: i32, warp: vec4<i32>, age: u32) -> i32 {
+    let fit_error = u32(ONE - correlation);
+    let change = warp_change(warp) * CHANGE_FRAMES / max(age, MIN_CHANGE_AGE);
+    let tracking_error = STEADY_TRACKING_ERROR + ((change * change) >> FRACTION_BITS);
+    return i32((fit_error << FRACTION_BITS) / (fit_error + tracking_error));
+}
+
 // Holds barriers.
 fn refine(slot: u32, task: Task) {
     var anchor = task.anchor;
@@ -124,12 +132,14 @@ fn refine(slot: u32, task: Task) {
         return;
     }
 
-    let point = centre + apply_warp(warp, offset);
+    let fit = centre + apply_warp(warp, offset);
     let correlation = correlation_with(view);
+    let lag = nearest((task.tracked - fit) * tracking_weight(correlation, warp, anchor.age));
+    let point = fit + clamp(lag, vec2(-i32(MAX_LAG)), vec2(i32(MAX_LAG)));
     let inset = warp_at(abs(warp), vec2(i32(RADIUS))) - i32(MAX_OVERHANG);
     anchor.misses++;
     if correlation >= i32(MIN_CORRELATION)
-        && length_squared(point - task.tracked) <= MAX_JUMP * MAX_JUMP
+        && length_squared(fit - task.tracked) <= MAX_JUMP * MAX_JUMP
         && is_inset(centre, inset, params.frame)
         && is_inside(point, params.frame)
     {

@@ -20,6 +20,12 @@ fn undoing(warp: vec4<i32>, deformation: vec4<i32>) -> vec4<i32> {
     return clamp(warp - ((product + (1i << (bits - 1u))) >> vec4(bits)), -most, most);
 }
 
+// The largest difference between an entry and the identity's.
+fn warp_change(warp: vec4<i32>) -> u32 {
+    let changes = abs(warp - IDENTITY);
+    return u32(max(max(changes.x, changes.y), max(changes.z, changes.w)));
+}
+
 // The whole part of the root of a value under 2^31. The float's estimate is at most one off.
 fn whole_root(value: i32) -> i32 {
     let square = u32(value);

@@ -23,6 +23,21 @@ fn turned(angle: f64, scale: f64, gain: f64) -> PlaneBuf {
     PlaneBuf::new(frame.pixels().iter().map(expose).collect(), SIZE).unwrap()
 }
 
+/// `frame` with even noise of up to 128 / `divisor` greys.
+fn grainy(frame: &PlaneBuf, divisor: i8) -> PlaneBuf {
+    let grain = noise(SIZE, 1);
+    let spoil = |(&grey, &grain): (&u8, &u8)| grey.saturating_add_signed((grain as i8) / divisor);
+    let pixels = frame.pixels().iter().zip(grain.pixels()).map(spoil);
+    PlaneBuf::new(pixels.collect(), SIZE).unwrap()
+}
+
+/// The tracker takes no step, so only the anchor can move a point.
+fn anchors_alone() -> TrackStreamSettings {
+    let mut settings = anchored(TrackStreamSettings::classic());
+    settings.track.iterations = 0;
+    settings
+}
+
 fn points_near_the_centre() -> Vec<Point> {
     let place = |n: u8| {
         Point::new(
@@ -101,26 +116,12 @@ fn a_new_anchor_is_taken_at_twofold_stretch() {
 #[test]
 fn an_anchor_outlasts_four_misses_but_not_five() {
     let clean = turned(0.0, 1.0, 1.0);
-    let grain = noise(SIZE, 1);
-    let spoil = |(&grey, &grain): (&u8, &u8)| grey.saturating_add_signed((grain as i8) / 2);
-    let spoiled = PlaneBuf::new(
-        clean
-            .pixels()
-            .iter()
-            .zip(grain.pixels())
-            .map(spoil)
-            .collect(),
-        SIZE,
-    )
-    .unwrap();
-    // The tracker takes no step, so only the anchor could move a point.
-    let mut settings = anchored(TrackStreamSettings::classic());
-    settings.track.iterations = 0;
+    let spoiled = grainy(&clean, 2);
     for (misses, then, age) in [(4, &clean, 5), (5, &spoiled, 1)] {
         let mut frames = vec![clean.clone()];
         frames.extend(vec![spoiled.clone(); misses]);
         frames.push(then.clone());
-        let results = follow(&frames, settings);
+        let results = follow(&frames, anchors_alone());
         for (point, start) in results[misses].tracks.iter().zip(points_near_the_centre()) {
             let found = point.anchor.unwrap();
             assert!(!found.is_matched && found.correlation < 0.9, "{point:?}");
@@ -132,6 +133,31 @@ fn an_anchor_outlasts_four_misses_but_not_five() {
                 Some((true, age))
             );
         }
+    }
+}
+
+#[test]
+fn a_clean_fit_moves_its_point_at_once_and_a_noisy_one_by_degrees() {
+    let shifted = |shift: f64| scene(SIZE, |x, y| (x - shift, y));
+    let mean_move = |frame: PlaneBuf, repeats: usize| {
+        let mut frames = vec![shifted(0.0)];
+        frames.extend(vec![frame; repeats]);
+        let results = follow(&frames, anchors_alone());
+        let moves: Vec<_> = (results[repeats].tracks.iter().zip(points_near_the_centre()))
+            .filter(|(point, _)| point.anchor.unwrap().is_matched)
+            .map(|(point, start)| point.position.x - start.x)
+            .collect();
+        assert!(moves.len() >= 15, "{moves:?}");
+        moves.iter().sum::<f32>() / moves.len() as f32
+    };
+    let noisy = |shift: f64| grainy(&shifted(shift), 10);
+    for (case, moved, expected) in [
+        ("clean", mean_move(shifted(0.4), 1), 0.3..0.42),
+        ("noisy", mean_move(noisy(0.4), 1), 0.01..0.15),
+        ("noisy, in the end", mean_move(noisy(0.4), 40), 0.33..0.47),
+        ("to within half a pixel", mean_move(noisy(1.1), 1), 0.5..0.7),
+    ] {
+        assert!(expected.contains(&moved), "{case}: {moved} px");
     }
 }
 

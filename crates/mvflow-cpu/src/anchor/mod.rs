@@ -3,6 +3,10 @@
 //! An anchor is whole pixels, so no interpolation blurs it; the point keeps its offset from their
 //! centre. It is taken from the frame before, when it is first needed. Each frame makes a few
 //! inverse-compositional steps from the last warp.
+//!
+//! Tracking is smooth but drifts, and the fit is noisy but does not. So the point moves only part of
+//! the way to the fit, by weights like a Kalman filter's. The next frame is tracked from there, which
+//! averages the fits of several frames without keeping any of them.
 
 mod equations;
 mod patch;
@@ -10,9 +14,10 @@ mod warp;
 
 use mvflow_core::Plane;
 use mvflow_core::anchor::{
-    AnchorMatch, MAX_JUMP, MAX_MISSES, MAX_OVERHANG, MIN_CORRELATION, RADIUS, STEPS,
+    AnchorMatch, CHANGE_FRAMES, MAX_JUMP, MAX_LAG, MAX_MISSES, MAX_OVERHANG, MIN_CHANGE_AGE,
+    MIN_CORRELATION, RADIUS, STEADY_TRACKING_ERROR, STEPS,
 };
-use mvflow_core::track::fixed::ONE;
+use mvflow_core::track::fixed::{FRACTION_BITS, ONE};
 
 use self::patch::{Patch, Pixels};
 use self::warp::Warp;
@@ -63,10 +68,13 @@ impl Anchor {
             view = patch.view(frame, centre, warp);
         }
 
-        let (point, correlation) = (centre + warp.apply(self.offset), patch.correlation(&view));
+        let (fit, correlation) = (centre + warp.apply(self.offset), patch.correlation(&view));
+        let weight = tracking_weight(correlation, warp, self.age);
+        let lag = (tracked - fit).map(|way| way * weight).nearest();
+        let point = fit + lag.clamp(MAX_LAG as i32);
         let inset = warp.reach().map(|reach| reach - MAX_OVERHANG as i32);
         let is_matched = correlation >= MIN_CORRELATION as i32
-            && (point - tracked).length_squared() <= MAX_JUMP.pow(2)
+            && (fit - tracked).length_squared() <= MAX_JUMP.pow(2)
             && is_inset(centre, inset, frame.size())
             && point.is_inside(frame.size());
         (self.warp, self.misses) = if is_matched {
@@ -78,4 +86,13 @@ impl Anchor {
         let report = AnchorMatch::from_fixed(self.warp.0, correlation, self.age, is_matched);
         (is_matched.then_some(point), report)
     }
+}
+
+/// The tracked place's weight against the fit's, from 0 to [`ONE`]. The fit errs by what its correlation
+/// lacks. Tracking knows only shifts, so it errs more the faster the warp has changed.
+fn tracking_weight(correlation: i32, warp: Warp, age: u32) -> i32 {
+    let fit_error = (ONE - correlation) as u32;
+    let change = warp.change() * CHANGE_FRAMES / age.max(MIN_CHANGE_AGE);
+    let tracking_error = STEADY_TRACKING_ERROR + ((change * change) >> FRACTION_BITS);
+    ((fit_error << FRACTION_BITS) / (fit_error + tracking_error)) as i32
 }

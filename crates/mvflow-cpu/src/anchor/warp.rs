@@ -39,6 +39,12 @@ impl Warp {
         Self(self.0.map(i32::abs)).at(RADIUS as i32, RADIUS as i32)
     }
 
+    /// The largest difference between an entry and the identity's.
+    pub fn change(self) -> u32 {
+        let [a, b, c, d] = self.0;
+        (Pair::new(a - ONE, b).magnitude()).max(Pair::new(c, d - ONE).magnitude())
+    }
+
     /// The singular values are half the sum and half the difference of two lengths: those of the part
     /// that turns and scales, and of the part that shears.
     pub fn is_overstretched(self) -> bool {
