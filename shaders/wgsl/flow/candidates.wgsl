@@ -4,6 +4,10 @@
 @group(0) @binding(1) var<storage, read_write> cells: array<u32>;
 @group(0) @binding(2) var<storage, read> fields: array<u32>;
 
+// So many neighbours are loaded before any is stored, so that the loads are in flight together. Eight
+// take more registers, and with sixteen RADV unrolls no loop and keeps the models in slow memory.
+const BATCH: u32 = 4u;
+
 fn fitted(direction: u32, place: vec2<i32>) -> Affine {
     let word = params.models + 3u * cell_index(direction, place, params.grid);
     return unpack_model(vec3(fields[word], fields[word + 1u], fields[word + 2u]));
@@ -23,12 +27,6 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) l
     if !is_inside(place, params.grid) {
         return;
     }
-    // All are loaded before any is stored, so that the loads are in flight together.
-    var others: array<Affine, 16>;
-    for (var index = 0u; index < 16u; index++) {
-        let other = within(place + around(index % 8u) * i32(select(1u, FAR_RING, index >= 8u)), params.grid);
-        others[index] = carried(fitted(direction, other), (place - other) * SIDE);
-    }
     let own = fitted(direction, place);
     let mistrust = 255u - fields[params.confidences + cell_index(direction, place, params.grid)];
     let record = record_of(direction, place);
@@ -40,17 +38,26 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) l
     var count = 1u;
     var penalties = 0u;
     var dissent = 0u;
-    for (var index = 0u; index < 16u; index++) {
-        let model = others[index];
-        let gaps = vec4<u32>(abs(xs - model.vector.x) + abs(ys - model.vector.y));
-        dissent += min(gaps.x, MAX_DISSENT);
-        if count < CANDIDATES && all(gaps >= vec4(DISTINCT * select(1u, FAR_RING, index >= 8u))) {
-            let is_next = vec4(0u, 1u, 2u, 3u) == vec4(count);
-            xs = select(xs, vec4(model.vector.x), is_next);
-            ys = select(ys, vec4(model.vector.y), is_next);
-            store_model(record, count, model);
-            penalties |= (NEIGHBOUR_COST * (1u + index / 8u)) << (8u * count);
-            count++;
+    for (var first = 0u; first < 16u; first += BATCH) {
+        let ring = first / 8u;
+        let distance = select(1u, FAR_RING, ring == 1u);
+        var others: array<Affine, BATCH>;
+        for (var index = 0u; index < BATCH; index++) {
+            let other = within(place + around(first % 8u + index) * i32(distance), params.grid);
+            others[index] = carried(fitted(direction, other), (place - other) * SIDE);
+        }
+        for (var index = 0u; index < BATCH; index++) {
+            let model = others[index];
+            let gaps = vec4<u32>(abs(xs - model.vector.x) + abs(ys - model.vector.y));
+            dissent += min(gaps.x, MAX_DISSENT);
+            if count < CANDIDATES && all(gaps >= vec4(DISTINCT * distance)) {
+                let is_next = vec4(0u, 1u, 2u, 3u) == vec4(count);
+                xs = select(xs, vec4(model.vector.x), is_next);
+                ys = select(ys, vec4(model.vector.y), is_next);
+                store_model(record, count, model);
+                penalties |= (NEIGHBOUR_COST * (1u + ring)) << (8u * count);
+                count++;
+            }
         }
     }
     cells[record + COUNT_WORD] = penalties | count;
