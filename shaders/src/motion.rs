@@ -1,7 +1,8 @@
 //! The shaders of the true-motion search. The CPU twins of the same names explain the method.
 //!
-//! All but [`census`] bind the fields first, then, if they match pixels, both frames' codes. Those
-//! that work on cells have twice the rows of workgroups that cover the grid: a set for each direction.
+//! All but [`census`] and [`patterns`] bind the fields first, then, if they match pixels, both frames'
+//! codes. Those that work on cells have twice the rows of workgroups that cover the grid: a set for
+//! each direction.
 
 use mvflow_core::motion::schedule::REPEAT_LEVELS;
 use mvflow_core::motion::tuning::{self, RINGS};
@@ -25,14 +26,17 @@ pub const CENSUS_STRIPS: u32 = 4;
 /// The sums of a strip's greys fill one word, so this is fixed.
 pub const STRIP_ROWS: u32 = 8;
 
-/// Columns and rows of cells in a workgroup of [`propagate`], at two threads a cell.
-pub const PROPAGATE_TILE: [u32; 2] = [16, 2];
+/// Columns and rows of cells in a workgroup of [`propagate`], at four threads a cell. The larger
+/// windows take four times the workgroup memory, so fewer go together.
+pub const fn propagate_tile(window: u32) -> [u32; 2] {
+    if window == 8 { [8, 4] } else { [8, 2] }
+}
 
 /// The same for [`measure`], at four threads a cell.
 pub const MEASURE_TILE: [u32; 2] = [16, 2];
 
 /// The same for [`fit`], at eight threads a cell.
-pub const FIT_TILE: [u32; 2] = [16, 2];
+pub const FIT_TILE: [u32; 2] = [8, 2];
 
 shared_struct! {
     /// The parameters of [`census`].
@@ -40,8 +44,8 @@ shared_struct! {
         /// The levels to encode.
         levels: [Level; CENSUS_LEVELS],
         /// For each, its plane of codes: the first word, the words in a row, the first row of
-        /// workgroups, and the rows. Codes are packed like pixels, and are followed by a word of
-        /// grey sums for each strip.
+        /// workgroups, and the rows. Codes lie in squares of 4x4, a word for each row, and are
+        /// followed by a word of grey sums for each strip.
         planes: [[u32; 4]; CENSUS_LEVELS],
         /// How many of those are in use.
         count: u32,
@@ -55,9 +59,9 @@ shared_struct! {
     CodePlane {
         /// The level's width and height in pixels.
         size: [i32; 2],
-        /// The byte at which the code of pixel (0, 0) lies.
+        /// The square of 4x4 codes that starts at pixel (0, 0).
         origin: u32,
-        /// Words from one row to the next.
+        /// Squares from one row of them to the next; a multiple of 4.
         stride: u32,
     }
 }
@@ -148,8 +152,6 @@ shared_struct! {
 shared_struct! {
     /// The parameters of [`fit`].
     FitParams {
-        /// Each ring's distance, weight and inverse tolerance.
-        rings: [[u32; 4]; RINGS.len()],
         /// Columns and rows of cells.
         grid: [i32; 2],
         /// A quarter of a cell's side.
@@ -175,7 +177,8 @@ shared_struct! {
     }
 }
 
-/// The census codes of several levels: from a pyramid into a buffer of planes.
+/// The census codes of several levels: from a pyramid into a buffer of planes. It binds the other
+/// frame's pyramid last.
 pub fn census() -> Shader {
     Shader {
         name: "motion_census",
@@ -186,13 +189,13 @@ pub fn census() -> Shader {
         ],
         structs: vec![Level::LAYOUT, CensusParams::LAYOUT],
         files: vec![include_str!("../wgsl/motion/census.wgsl")],
-        bindings: vec![Read, Write],
+        bindings: vec![Read, Write, Read],
     }
 }
 
 /// The full search, with a workgroup for each cell.
 pub fn seed() -> Shader {
-    let files = [include_str!("../wgsl/motion/seed.wgsl")];
+    let files = [FIELD, include_str!("../wgsl/motion/seed.wgsl")];
     matching(
         "motion_seed",
         constants![tuning: SEED_LENGTH_COST].to_vec(),
@@ -205,25 +208,39 @@ pub fn seed() -> Shader {
 pub fn propagate(window: u32) -> Shader {
     let mut constants = vec![
         ("WINDOW", window),
-        ("TILE_COLUMNS", PROPAGATE_TILE[0]),
-        ("TILE_ROWS", PROPAGATE_TILE[1]),
+        ("PROPAGATE_COLUMNS", propagate_tile(window)[0]),
+        ("PROPAGATE_ROWS", propagate_tile(window)[1]),
     ];
     constants.extend(constants![tuning:
         CONFIRMED_WEIGHT, MAX_DISAGREEMENT, MAX_ROUND_TRIP, REPEAT_PULL, SAME_MATCH,
         SETTLED_DISAGREEMENT
     ]);
-    let files = [include_str!("../wgsl/motion/propagate.wgsl")];
+    let files = [
+        FIELD,
+        include_str!("../wgsl/motion/sides.wgsl"),
+        include_str!("../wgsl/motion/gather.wgsl"),
+        include_str!("../wgsl/motion/window.wgsl"),
+        include_str!("../wgsl/motion/propagate.wgsl"),
+    ];
     matching("motion_propagate", constants, &files, Some(Read))
 }
 
-/// The search for repeats, with a workgroup for each tile.
-pub fn repeats() -> Shader {
+/// The half of the search for repeats that needs no vectors, with a workgroup for each tile. In place
+/// of the fields it binds its result, two words a tile. Its twin is part of that of [`repeats`].
+pub fn patterns() -> Shader {
     let constants = constants![tuning:
         EQUAL_SIXTEENTHS, MIN_CONTRAST, REPEAT_LENGTH_COST, RIDGE_SIXTEENTHS, SAME_MATCH,
         SELECTION_BIAS, TILE_SAMPLES
     ];
-    let files = [include_str!("../wgsl/motion/repeats.wgsl")];
-    matching("motion_repeats", constants.to_vec(), &files, None)
+    let files = [SAMPLES, include_str!("../wgsl/motion/patterns.wgsl")];
+    matching("motion_patterns", constants.to_vec(), &files, None)
+}
+
+/// The other half, which checks the patterns against the vectors. It binds the patterns last.
+pub fn repeats() -> Shader {
+    let constants = constants![tuning: SAME_MATCH, TILE_SAMPLES];
+    let files = [FIELD, SAMPLES, include_str!("../wgsl/motion/repeats.wgsl")];
+    matching("motion_repeats", constants.to_vec(), &files, Some(Read))
 }
 
 /// Matches to a fraction of a pixel, with their trust. It binds the matches last.
@@ -236,17 +253,20 @@ pub fn measure() -> Shader {
         CHANCE_COST, LOST_ROUND_TRIP, REPEAT_DOUBT, SURE_SLOPE, TRUSTED_COST, TRUSTED_SLOPE,
         UNTRUSTED_COST
     ]);
-    let files = [MATCHES, include_str!("../wgsl/motion/measure.wgsl")];
+    let files = [FIELD, MATCHES, include_str!("../wgsl/motion/measure.wgsl")];
     matching("motion_measure", constants, &files, Some(Write))
 }
 
 /// The affine models, and at the end the blocks' results. It binds the fields and the matches.
 pub fn fit() -> Shader {
-    let mut constants = vec![
-        ("FIT_COLUMNS", FIT_TILE[0]),
-        ("FIT_ROWS", FIT_TILE[1]),
-        ("RINGS", RINGS.len() as u32),
+    let mut constants = vec![("FIT_COLUMNS", FIT_TILE[0]), ("FIT_ROWS", FIT_TILE[1])];
+    // As constants the rings save 3 µs of a 1080p search on an H100, against parameters.
+    let names: [_; RINGS.len()] = [
+        "RING_0", "RING_1", "RING_2", "RING_3", "RING_4", "RING_5", "RING_6", "RING_7",
     ];
+    let packed =
+        RINGS.map(|ring| ring.distance | ring.weight << 10 | ring.inverse_tolerance() << 20);
+    constants.extend(names.into_iter().zip(packed));
     constants.extend(constants![tuning:
         FIRST_CANDIDATE_RING, GRADIENT_BITS, GREY_STEP, MAX_GRADIENT_CHANGE, SAME_MODEL,
         VARIANCE_FLOOR, VECTOR_BITS, WEIGHT_BITS
@@ -272,8 +292,9 @@ pub(crate) const AFFINE: &str = include_str!("../wgsl/motion/affine.wgsl");
 pub(crate) const CODES: &str = include_str!("../wgsl/motion/codes.wgsl");
 const FIELD: &str = include_str!("../wgsl/motion/field.wgsl");
 const MATCHES: &str = include_str!("../wgsl/motion/matches.wgsl");
+const SAMPLES: &str = include_str!("../wgsl/motion/samples.wgsl");
 
-/// A shader that works on the fields and both frames' codes, with what it needs besides.
+/// A shader that writes one buffer and reads both frames' codes, with what it needs besides.
 fn matching(
     name: &'static str,
     mut constants: Vec<(&'static str, u32)>,
@@ -290,7 +311,7 @@ fn matching(
             RepeatTiles::LAYOUT,
             MotionParams::LAYOUT,
         ],
-        files: [&[REALIGN, VECTOR, AFFINE, FIELD, CODES], files].concat(),
+        files: [&[REALIGN, VECTOR, AFFINE, CODES], files].concat(),
         bindings: [Write, Read, Read]
             .into_iter()
             .chain(last_binding)
@@ -304,6 +325,7 @@ pub(crate) fn variants() -> Vec<Shader> {
         seed(),
         propagate(8),
         propagate(16),
+        patterns(),
         repeats(),
         measure(),
         fit(),

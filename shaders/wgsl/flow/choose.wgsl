@@ -33,8 +33,7 @@ fn count_in_bytes(words: vec2<u32>) -> vec2<u32> {
 }
 
 fn source_run(start: vec2<i32>) -> vec2<u32> {
-    let address = code_address(params.codes, readable(params.codes, start));
-    return first_run(address / 4u, address % 4u).xy;
+    return load_run(params.codes, 0u, readable(params.codes, start)).xy;
 }
 
 // What `model` costs each of the eight pixels from `start` on, which move as their middle one does.
@@ -43,8 +42,7 @@ fn run_costs(model: Affine, place: vec2<i32>, start: vec2<i32>, ours: vec2<u32>)
     let vector = vector_at(model, place, start + to_middle);
     let wanted = destination(start + to_middle, vector);
     let there = within(wanted, params.codes.size);
-    let address = code_address(params.codes, there - to_middle);
-    let bits = count_in_bytes(ours ^ second_run(address / 4u, address % 4u).xy);
+    let bits = count_in_bytes(ours ^ load_run(params.codes, 1u, there - to_middle).xy);
     let way_back = vector_at(load_model(record_of(1u - params.direction, cell_of(there)), 0u), cell_of(there), there);
     let astray = min(city_length(vector + way_back) / ROUND_TRIP_STEP, MAX_ROUND_TRIP_COST);
     return select(vec2(LEAVING_COST * EACH_BYTE), BIT_COST * bits + astray * EACH_BYTE, all(there == wanted));

@@ -105,3 +105,8 @@ fn displace(slant: vec4<i32>, place: vec2<i32>, pixels: i32) -> vec2<i32> {
     let middle_in_halves = 2 * place + vec2(pixels, 1);
     return place + round_off(change_over(slant, middle_in_halves), GRADIENT_BITS + 1u);
 }
+
+// Whether `displace` moves no run whose middle is within `reach` halves of a pixel of the centre.
+fn is_upright(slant: vec4<i32>, reach: vec2<i32>) -> bool {
+    return all(change_over(abs(slant), reach) < vec2(UNIT));
+}

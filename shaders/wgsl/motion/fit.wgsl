@@ -4,12 +4,15 @@
 
 @group(0) @binding(0) var<uniform> params: FitParams;
 @group(0) @binding(1) var<storage, read_write> fields: array<u32>;
-@group(0) @binding(2) var<storage, read> matches: array<u32>;
+@group(0) @binding(2) var<storage, read> matches: array<vec2<u32>>;
 
 const CELLS: u32 = FIT_COLUMNS * FIT_ROWS;
 // A relative miss of one tolerance.
 const TOLERANCE: u32 = 64u;
 const MOMENTS: u32 = 12u;
+// Each ring's distance, weight and inverse tolerance, from the lowest bit up in fields of ten.
+const PACKED_RINGS = array(RING_0, RING_1, RING_2, RING_3, RING_4, RING_5, RING_6, RING_7);
+const RINGS: u32 = 8u;
 
 // Entry `rank * CELLS + slot` is a packed model. Rank 0 is the cell's own, and rank 1 + ray a ray's.
 var<workgroup> candidates: array<vec3<u32>, 9u * CELLS>;
@@ -23,30 +26,30 @@ var<workgroup> moments: array<atomic<i32>, MOMENTS * CELLS>;
 var<private> vectors: array<vec2<i32>, RINGS>;
 var<private> weights: array<u32, RINGS>;
 
-fn distance_of(ring: u32) -> i32 {
-    return i32(params.rings[ring].x);
+fn ring_field(ring: u32, field: u32) -> u32 {
+    return (PACKED_RINGS[ring] >> (10u * field)) & 1023u;
 }
 
-fn match_words(index: u32) -> vec2<u32> {
-    return vec2(matches[index], matches[index + match_plane(params.grid)]);
+fn distance_of(ring: u32) -> i32 {
+    return i32(ring_field(ring, 0u));
 }
 
 fn match_model(index: u32) -> Affine {
-    return Affine(match_vector(match_words(index)), unpack_bytes(matches[index + 2u * match_plane(params.grid)]));
+    return Affine(match_vector(matches[index]), unpack_bytes(matches[match_count(params.grid) + index / 2u][index % 2u]));
 }
 
 // Loads a ray's samples, and returns how far away the heaviest candidate among them is, or 0.
 fn load_ray(direction: u32, cell: vec2<i32>, step: vec2<i32>) -> i32 {
     let own = cell_index(direction, cell, params.grid);
-    let grey = match_grey(match_words(own));
+    let grey = match_grey(matches[own]);
     var heaviest = 0;
     var most = 0u;
     for (var ring = 0u; ring < RINGS; ring++) {
         let other = cell + step * distance_of(ring);
         let exists = is_inside(other, params.grid);
-        let words = match_words(select(own, cell_index(direction, other, params.grid), exists));
+        let words = matches[own + u32(select(0, step.y * params.grid.x + step.x, exists) * distance_of(ring))];
         let halvings = min(u32(abs(match_grey(words) - grey)) / GREY_STEP, 8u);
-        let weight = select(0u, ((match_trust(words) * params.rings[ring].y) << 3u) >> halvings, exists);
+        let weight = select(0u, ((match_trust(words) * ring_field(ring, 1u)) << 3u) >> halvings, exists);
         vectors[ring] = match_vector(words);
         weights[ring] = weight;
         if ring >= FIRST_CANDIDATE_RING && weight > most {
@@ -66,9 +69,9 @@ fn miss_at(ring: u32, vector: vec2<i32>, slope: vec2<i32>) -> vec2<i32> {
     return vectors[ring] - vector - slope * distance_of(ring);
 }
 
-// In 1/64 of the ring's tolerance. The limit keeps the product under 2^23.
+// In 1/64 of the ring's tolerance. A miss is under 2^22, so the product is under 2^31.
 fn relative(ring: u32, miss: vec2<i32>) -> u32 {
-    return (min(city_length(miss), (1u << 14u) - 1u) * params.rings[ring].z) >> 10u;
+    return (city_length(miss) * ring_field(ring, 2u)) >> 10u;
 }
 
 fn ray_score(model: Affine, step: vec2<i32>) -> u32 {

@@ -1,6 +1,6 @@
-// How `measure` hands its matches to `fit`: three planes, each a word for every cell of both
-// directions. The first two hold a component in 1/16 px above the trust and above the cell's grey,
-// and are all that most samples need. The third holds the gradient.
+// How `measure` hands its matches to `fit`. First come two words for every cell of both directions,
+// which are all that most samples need: a component in 1/16 px above the trust, and the other above
+// the cell's grey. A word for each cell's gradient follows them.
 
 const TAG_BITS: u32 = 14u;
 
@@ -21,6 +21,7 @@ fn match_grey(words: vec2<u32>) -> i32 {
     return i32(words.y % (1u << TAG_BITS));
 }
 
-fn match_plane(grid: vec2<i32>) -> u32 {
+// The cells of both directions.
+fn match_count(grid: vec2<i32>) -> u32 {
     return u32(2 * grid.x * grid.y);
 }

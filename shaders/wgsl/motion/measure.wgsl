@@ -17,6 +17,12 @@ struct Valley {
     slope: u32,
 }
 
+// A quarter of a window, and the row below it.
+struct Quadrant {
+    codes: Patch,
+    below: vec2<u32>,
+}
+
 // Rounds halves towards zero.
 fn valley(before: u32, middle: u32, after: u32) -> Valley {
     let slope = max(max(before, after), middle) - middle;
@@ -28,27 +34,51 @@ fn valley(before: u32, middle: u32, after: u32) -> Valley {
     return Valley(select(-sixteenths, sixteenths, after < before), slope);
 }
 
+// Nine codes of a window as they will look in the other frame.
+fn slanted_run(frame: u32, centre: vec2<i32>, slant: vec4<i32>, place: vec2<i32>) -> vec3<u32> {
+    return load_run(params.codes, frame, readable(params.codes, centre + displace(slant, place, 8)));
+}
+
+fn slanted_band(frame: u32, centre: vec2<i32>, slant: vec4<i32>, corner: vec2<i32>) -> Band {
+    let a = slanted_run(frame, centre, slant, corner);
+    let b = slanted_run(frame, centre, slant, corner + vec2(0, 1));
+    let c = slanted_run(frame, centre, slant, corner + vec2(0, 2));
+    let d = slanted_run(frame, centre, slant, corner + vec2(0, 3));
+    return Band(vec4(a.x, b.x, c.x, d.x), vec4(a.y, b.y, c.y, d.y), vec4(a.z, b.z, c.z, d.z));
+}
+
+fn load_quadrant(frame: u32, corner: vec2<i32>) -> Quadrant {
+    let squares = load_squares(params.codes, frame, corner);
+    let last = band_from(squares.bottom, squares.bottom, in_square(corner));
+    return Quadrant(patch_from(squares, in_square(corner)), vec2(last.left.x, last.middle.x));
+}
+
+// Few windows slant enough to move a row, and the others take a third of the loads.
+fn slanted_quadrant(frame: u32, centre: vec2<i32>, slant: vec4<i32>, corner: vec2<i32>) -> Quadrant {
+    if is_upright(slant, vec2(8, 17)) {
+        return load_quadrant(frame, centre + corner);
+    }
+    let codes = Patch(slanted_band(frame, centre, slant, corner), slanted_band(frame, centre, slant, corner + vec2(0, 4)));
+    return Quadrant(codes, slanted_run(frame, centre, slant, corner + vec2(0, 8)).xy);
+}
+
+// The bits that differ once `moved` has gone a pixel across, and in the high half a pixel down.
+fn costs_after_moving(moved: Quadrant, still: Patch) -> u32 {
+    let top = moved.codes.top;
+    let bottom = moved.codes.bottom;
+    let across = patches_differing(Patch(skip_columns(top, 1u), skip_columns(bottom, 1u)), still);
+    let down = differing(vec4(top.left.yzw, bottom.left.x), still.top.left)
+        + differing(vec4(top.middle.yzw, bottom.middle.x), still.top.middle)
+        + differing(vec4(bottom.left.yzw, moved.below.x), still.bottom.left)
+        + differing(vec4(bottom.middle.yzw, moved.below.y), still.bottom.middle);
+    return across + (down << 16u);
+}
+
 // The source moves on where the target would move back, so that both sides cover the same pixels.
 fn quadrant_costs(direction: u32, here: vec2<i32>, there: vec2<i32>, slant: vec4<i32>, corner: vec2<i32>) -> vec3<u32> {
-    var first: array<vec3<u32>, 9>;
-    var second: array<vec3<u32>, 9>;
-    for (var row = 0; row < 9; row++) {
-        let place = corner + vec2(0, row);
-        let ours = code_address(params.codes, readable(params.codes, here + displace(slant, place, 8)));
-        let theirs = code_address(params.codes, there + place);
-        let addresses = select(vec2(ours, theirs), vec2(theirs, ours), direction == 1u);
-        first[row] = first_run(addresses.x / 4u, addresses.x % 4u);
-        second[row] = second_run(addresses.y / 4u, addresses.y % 4u);
-    }
-    var costs = vec3(0u);
-    for (var row = 0; row < 8; row++) {
-        let a = first[row].xy;
-        let b = second[row].xy;
-        costs.x += differing(a, b);
-        costs.y += differing(skip_bytes(first[row], 1u).xy, b) + (differing(first[row + 1].xy, b) << 16u);
-        costs.z += differing(a, skip_bytes(second[row], 1u).xy) + (differing(a, second[row + 1].xy) << 16u);
-    }
-    return select(costs, costs.xzy, direction == 1u);
+    let ours = slanted_quadrant(direction, here, slant, corner);
+    let theirs = load_quadrant(1u - direction, there + corner);
+    return vec3(patches_differing(ours.codes, theirs.codes), costs_after_moving(ours, theirs.codes), costs_after_moving(theirs, ours.codes));
 }
 
 // 256 for a match that is sharp, returns to its start and is cheap. The product is under 2^26.
@@ -63,10 +93,19 @@ fn mean_grey(frame: u32, centre: vec2<i32>) -> u32 {
     var total = 0u;
     for (var corner = 0; corner < 4; corner++) {
         let square = vec2<u32>(centre - vec2(corner & 1, corner >> 1u) + i32(MARGIN)) / 4u;
-        let sums = aligned_word(frame, params.grey_sums + square.y / 2u * params.codes.stride + square.x);
+        let word = params.grey_sums + square.y / 2u * params.codes.stride + square.x;
+        let sums = load_words(frame, word / 4u, word % 4u).x;
         total += (sums >> (16u * (square.y % 2u))) & 0xffffu;
     }
     return total / 64u;
+}
+
+// How badly an 8x8 window matches the one around `there` in `frame`, scaled to a 16x16 window.
+fn mismatch(plane: CodePlane, window: Patch, frame: u32, there: vec2<i32>) -> u32 {
+    if !is_inside(there, plane.size) {
+        return OUTSIDE_COST;
+    }
+    return 4u * patches_differing(window, load_patch(plane, frame, there - 4));
 }
 
 // Whether the window around a pixel, on the level of `tiles`, matches one period away too.
@@ -99,8 +138,12 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let vector = vector_at(direction, cell);
     let gradient = model_for(direction, cell).gradient;
     let here = centre_of(cell);
-    let missed_by = round_trip(direction, cell, vector);
-    let grey = mean_grey(direction, here);
+    var missed_by = 0u;
+    var grey = 0u;
+    if quadrant == 0u {
+        missed_by = round_trip(direction, cell, vector);
+        grey = mean_grey(direction, here);
+    }
 
     // Outside the frame the costs are flat, which earns no trust.
     var costs = vec3(0u);
@@ -129,8 +172,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let words = pack_match(16 * vector + vec2(x.sixteenths, y.sixteenths), trust_of(slope, agreement, low.x), grey);
 
     let index = cell_index(direction, cell, params.grid);
-    matches[index] = words.x;
-    matches[index + match_plane(params.grid)] = words.y;
-    matches[index + 2u * match_plane(params.grid)] = pack_bytes(gradient);
+    matches[2u * index] = words.x;
+    matches[2u * index + 1u] = words.y;
+    matches[2u * match_count(params.grid) + index] = pack_bytes(gradient);
     fields[params.output + index] = select(confidence, confidence / REPEAT_DOUBT, high.x > 0u);
 }

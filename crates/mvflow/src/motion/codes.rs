@@ -25,7 +25,10 @@ impl CodeLayout {
         };
         let (mut words, mut groups) = (0, [0, 0]);
         for (index, stage) in stages.iter().rev().enumerate() {
-            let stride = (stage.size.width + 2 * MARGIN).div_ceil(4);
+            // The sums of greys are stored four words at a time.
+            let stride = (stage.size.width + 2 * MARGIN)
+                .div_ceil(4)
+                .next_multiple_of(4);
             let rows = (stage.size.height + 2 * MARGIN).next_multiple_of(STRIP_ROWS);
             params.levels[index] = level_layout(frame, stage.level);
             params.planes[index] = [words, stride, groups[1], rows];
@@ -46,7 +49,7 @@ impl CodeLayout {
         let [first_word, stride, ..] = self.params.planes[stage.height as usize];
         CodePlane {
             size: signed(stage.size),
-            origin: 4 * (first_word + MARGIN * stride) + MARGIN,
+            origin: (first_word + MARGIN * stride + MARGIN) / 4,
             stride,
         }
     }

@@ -6,28 +6,30 @@
 use std::time::Duration;
 
 use mvflow_core::motion::schedule::{Effort, Pass, REPEAT_LEVELS, Stage};
-use mvflow_core::motion::tuning::{RINGS, VECTOR_BITS};
+use mvflow_core::motion::tuning::VECTOR_BITS;
 use mvflow_core::search::Subpel;
 use mvflow_core::{Result, Size};
 use mvflow_shaders::motion::{
-    self as shaders, FIT_TILE, FitParams, MEASURE_TILE, MotionParams, PROPAGATE_TILE, RepeatTiles,
-    StoredFields,
+    self as shaders, FIT_TILE, FitParams, MEASURE_TILE, MotionParams, RepeatTiles, StoredFields,
 };
 
 use super::codes::CodeLayout;
 use super::signed;
 use crate::device::{Kernel, Recorder};
 
-/// The most that a workgroup of the full search, or of that for repeats, adds to a dispatch.
+/// The most that a workgroup of the full search, or of that for patterns, adds to a dispatch.
 const SEARCH_GROUP_TIME: Duration = Duration::from_nanos(60);
 
-/// What a dispatch binds after the fields.
+/// What a dispatch binds after the fields. Patterns are given by the height of their stage.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Inputs {
     Codes,
     CodesAndPredictors,
     CodesAndMatches,
+    CodesAndPatterns(usize),
     Matches,
+    /// It binds the patterns in place of the fields.
+    CodesForPatterns(usize),
 }
 
 #[derive(Debug)]
@@ -89,11 +91,19 @@ impl<'a> Passes<'a> {
             repeats_are_new: false,
             next_tiles: 2 * pair,
         };
+        let mut patterned =
+            (stages.iter()).filter(|stage| stage.passes().any(|pass| pass == Pass::FindRepeats));
         passes.seed(coarsest)?;
         for stage in stages {
             for pass in stage.passes() {
                 match pass {
-                    Pass::Propagate { stride } => passes.propagate(stage, stride)?,
+                    Pass::Propagate { stride } => {
+                        passes.propagate(stage, stride)?;
+                        // Every stage starts by propagating, so its patterns are there in time.
+                        if let Some(stage) = patterned.next() {
+                            passes.find_patterns(stage)?;
+                        }
+                    }
                     Pass::FindRepeats => passes.find_repeats(stage)?,
                     Pass::Fit => {
                         passes.measure(stage, false)?;
@@ -137,10 +147,28 @@ impl<'a> Passes<'a> {
         self.push(
             kernel,
             Inputs::CodesAndPredictors,
-            both_ways(stage, PROPAGATE_TILE),
+            both_ways(stage, shaders::propagate_tile(stage.window())),
         );
         self.pairs.reverse();
         (self.vectors_stage, self.repeats_are_new) = (stage, false);
+        Ok(())
+    }
+
+    /// This shares no written buffer with the dispatch before it, and so runs beside it. The first
+    /// propagations have too few cells to fill a large GPU, so this saves 20 µs at 1080p on an H100.
+    fn find_patterns(&mut self, stage: &'a Stage) -> Result<()> {
+        let params = MotionParams {
+            codes: self.codes.plane(stage),
+            repeats: [self.tiles(stage, 0, stage); REPEAT_LEVELS],
+            ..MotionParams::default()
+        };
+        let kernel = self.recorder.kernel(shaders::patterns(), &params)?;
+        let grid = tile_grid(stage);
+        self.push(
+            kernel.taking(SEARCH_GROUP_TIME),
+            Inputs::CodesForPatterns(stage.height as usize),
+            [grid.width, grid.height],
+        );
         Ok(())
     }
 
@@ -150,8 +178,8 @@ impl<'a> Passes<'a> {
             .recorder
             .kernel(shaders::repeats(), &self.params(stage, &[tiles]))?;
         self.push(
-            kernel.taking(SEARCH_GROUP_TIME),
-            Inputs::Codes,
+            kernel,
+            Inputs::CodesAndPatterns(stage.height as usize),
             [grid.width, grid.height],
         );
         self.repeats.push(tiles);
@@ -177,7 +205,6 @@ impl<'a> Passes<'a> {
         // Blocks need no last models, and the smallest blocks' would outgrow the least binding limit.
         let stores_models = !is_last || self.request.effort != Effort::Blocks;
         let params = FitParams {
-            rings: RINGS.map(|ring| [ring.distance, ring.weight, ring.inverse_tolerance(), 0]),
             grid: signed(stage.grid()),
             quarter_cell: stage.cell as i32 / 4,
             longest: stage.longest() << VECTOR_BITS,
@@ -234,19 +261,24 @@ impl<'a> Passes<'a> {
             ..MotionParams::default()
         };
         for (tiles, &(searched, first_word)) in params.repeats.iter_mut().zip(repeats) {
-            *tiles = RepeatTiles {
-                codes: self.codes.plane(searched),
-                first_word,
-                side_shift: searched.tile().ilog2(),
-                radius: searched.repeat_radius(),
-                levels_above: searched.level - stage.level,
-            };
+            *tiles = self.tiles(searched, first_word, stage);
         }
         params
     }
+
+    /// The tiles of the stage that was `searched`, for a pass on `stage`.
+    fn tiles(&self, searched: &Stage, first_word: u32, stage: &Stage) -> RepeatTiles {
+        RepeatTiles {
+            codes: self.codes.plane(searched),
+            first_word,
+            side_shift: searched.tile().ilog2(),
+            radius: searched.repeat_radius(),
+            levels_above: searched.level - stage.level,
+        }
+    }
 }
 
-fn tile_grid(stage: &Stage) -> Size {
+pub(super) fn tile_grid(stage: &Stage) -> Size {
     stage.size.cells(stage.tile())
 }
 
