@@ -1,7 +1,7 @@
 // Gathers the vectors that a workgroup's cells may jump to, and queues those that are worth matching.
 //
 // Workgroup memory is packed tightly, as it limits how many workgroups run together. On an H100 a
-// 1080p search takes 361 us with 14 KB, 334 with 8.2 and 332 with 6.6.
+// 1080p search takes 361 us with 14 KB, 334 with 8.2 and about 332 with 6.6.
 
 @group(0) @binding(4) var<storage, read> predictors: array<u32>;
 
@@ -62,6 +62,7 @@ fn store_batch(batch: u32, slot: u32, vectors: Vectors) {
 }
 
 fn candidate_at(entry: u32) -> vec2<i32> {
+    // Place 0, the cell's own vector, wraps round to the last lane.
     let index = min(entry / CELLS - 1u, 4u * LAST_BATCH + OWN_LANE);
     return clamp(unpack_vector(candidates[index / 4u][index % 4u][entry % CELLS]), vec2(-params.longest), vec2(params.longest));
 }

@@ -155,7 +155,7 @@ impl<'a> Passes<'a> {
     }
 
     /// This shares no written buffer with the dispatch before it, and so runs beside it. The first
-    /// propagations have too few cells to fill a large GPU, so this saves 20 µs at 1080p on an H100.
+    /// propagations have too few cells to fill a large GPU, which hides most of its time.
     fn find_patterns(&mut self, stage: &'a Stage) -> Result<()> {
         let params = MotionParams {
             codes: self.codes.plane(stage),
