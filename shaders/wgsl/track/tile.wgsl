@@ -43,8 +43,9 @@ fn load_rows(in_target: bool, level: Level, corner: vec2<i32>) -> Rows {
     // The leftmost column that is read, and its word in each row.
     var left = u32(first.x);
     var starts: array<u32, ROWS + 3u>;
-    for (var row = 0; row < count; row++) {
-        starts[row] = level.offset + u32(first.y) * level.stride + left / 4u + u32(row) * level.stride;
+    starts[0] = level.offset + u32(first.y) * level.stride + left / 4u;
+    for (var row = 1; row < count; row++) {
+        starts[row] = starts[row - 1] + level.stride;
     }
     // Mirroring only where it is needed saves 7% of the time of 10,000 points.
     if is_mirrored | (first.y < 0) | (first.y + count > i32(level.height)) {
