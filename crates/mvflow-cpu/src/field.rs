@@ -10,6 +10,7 @@ use crate::motion::field::map_cells;
 use crate::motion::xy::Xy;
 use crate::motion::{self, Fitted};
 use crate::pyramid::Pyramid;
+use crate::simd::Simd;
 
 /// From one cell to the next.
 const WHOLE: i32 = 1 << BETWEEN_BITS;
@@ -49,7 +50,13 @@ fn place(position: i32, bits: u32) -> (i32, i32) {
 
 /// The true motion between two frames, which fields are made from.
 pub fn search(frames: [&Pyramid; 2]) -> Fitted {
-    motion::search(frames, &search_settings(), Effort::Blocks, None)
+    motion::search(
+        Simd::detect(),
+        frames,
+        &search_settings(),
+        Effort::Blocks,
+        None,
+    )
 }
 
 /// One direction's motion between two frames, with [`FIELD_BITS`].

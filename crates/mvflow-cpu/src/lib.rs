@@ -16,6 +16,7 @@ pub mod pyramid;
 pub mod reduce;
 pub mod sample;
 pub mod search;
+mod simd;
 pub mod track;
 pub mod video_track;
 pub mod warp;

@@ -18,7 +18,7 @@ use crate::motion::field::Field;
 use crate::motion::xy::Xy;
 
 /// A tile's side.
-const TILE: usize = 2 * SIDE;
+pub(super) const TILE: usize = 2 * SIDE;
 /// Taps across the square that a pixel sums, and down it.
 const TAPS: usize = 5;
 /// Sums are made for the cell's rows at the tile's width, which keeps every loop on one run of
@@ -39,14 +39,26 @@ pub(super) struct Chooser<'a> {
 }
 
 /// The picks of the cell at `place`. Ties go to the earlier candidate.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn choose(chooser: &Chooser, cell: &Cell, place: Xy) -> [u16; SIDE] {
+    choose_by(chooser, cell, place, |model, corner| {
+        chooser.runs(model, place, corner)
+    })
+}
+
+/// The same, where `runs_of` matches a model on the tile at a corner.
+#[inline(always)]
+pub(super) fn choose_by(
+    chooser: &Chooser,
+    cell: &Cell,
+    place: Xy,
+    runs_of: impl Fn(&Affine, Xy) -> Runs,
+) -> [u16; SIDE] {
     let corner = (place * CELL as i32).map(|at| at - CELL as i32 / 2);
     let alike = alike_taps(&chooser.greys(corner));
     // A total, which is at most 1,050, above the index of its candidate.
     let mut best = [u16::MAX; SPAN];
     for slot in 0..usize::from(cell.count) {
-        let costs = chooser.costs(&cell.models[slot], cell.penalties[slot], place, corner);
+        let costs = runs_of(&cell.models[slot], corner).costs(cell.penalties[slot]);
         for (best, total) in best.iter_mut().zip(&totals(&costs, &alike)) {
             *best = (*best).min(total << CANDIDATES.ilog2() | slot as u16);
         }
@@ -68,6 +80,10 @@ impl Chooser<'_> {
         for y in inside(corner.y, size.height) {
             let row = &self.grey.row(y as u32)[columns.start as usize..columns.end as usize];
             let first = (y - corner.y) as usize * TILE + (columns.start - corner.x) as usize;
+            if let Some(whole) = row.first_chunk::<TILE>() {
+                tile[first..][..TILE].copy_from_slice(&whole.map(|grey| grey >> GREY_SHIFT));
+                continue;
+            }
             for (shifted, grey) in tile[first..].iter_mut().zip(row) {
                 *shifted = grey >> GREY_SHIFT;
             }
@@ -75,16 +91,11 @@ impl Chooser<'_> {
         tile
     }
 
-    /// What `model` costs each pixel of the tile. A run of eight moves as its middle pixel does.
-    #[inline(always)]
-    fn costs(&self, model: &Affine, penalty: u8, place: Xy, corner: Xy) -> Tile {
-        let (mut differences, mut extras) = ([0u8; TILE_BYTES], [0u8; TILE_BYTES]);
-        let runs = differences
-            .as_chunks_mut::<SIDE>()
-            .0
-            .iter_mut()
-            .zip(extras.as_chunks_mut::<SIDE>().0);
-        for (run, (difference, extra)) in (0..2 * TILE as i32).zip(runs) {
+    /// How `model` matches the tile. A run of eight moves as its middle pixel does.
+    fn runs(&self, model: &Affine, place: Xy, corner: Xy) -> Runs {
+        let mut runs = Runs::EMPTY;
+        let each = runs.differences.iter_mut().zip(&mut runs.extras);
+        for (run, (difference, extra)) in (0..2 * TILE as i32).zip(each) {
             let half = Xy::new(CELL as i32 / 2, 0);
             let start = corner + Xy::new(run & 1, 0) * CELL as i32 + Xy::new(0, run >> 1);
             let vector = vector_at(model, place, start + half);
@@ -99,11 +110,38 @@ impl Chooser<'_> {
             let ours = self.source.run(self.source.readable(start));
             *difference = (ours ^ self.target.run(there - half)).to_le_bytes();
         }
-        for (cost, difference) in extras.iter_mut().zip(&differences) {
+        runs
+    }
+}
+
+/// How a model matches each run of a tile, of which a row has two.
+pub(super) struct Runs {
+    /// The bits in which each pixel's codes differ.
+    pub differences: [[u8; SIDE]; 2 * TILE],
+    /// What each pixel costs for its round trip, or for leaving the frame.
+    pub extras: [[u8; SIDE]; 2 * TILE],
+}
+
+impl Runs {
+    pub const EMPTY: Self = Self {
+        differences: [[0; SIDE]; 2 * TILE],
+        extras: [[0; SIDE]; 2 * TILE],
+    };
+
+    /// What the model costs each pixel.
+    #[inline(always)]
+    fn costs(&self, penalty: u8) -> Tile {
+        let mut costs = [0; TILE_BYTES];
+        let pixels = self
+            .differences
+            .as_flattened()
+            .iter()
+            .zip(self.extras.as_flattened());
+        for (cost, (difference, extra)) in costs.iter_mut().zip(pixels) {
             let bits = (difference.count_ones() as u8).wrapping_mul(BIT_COST as u8);
-            *cost = cost.wrapping_add(bits).wrapping_add(penalty);
+            *cost = extra.wrapping_add(bits).wrapping_add(penalty);
         }
-        extras
+        costs
     }
 }
 

@@ -13,7 +13,7 @@ use super::cell::{Cells, SIDE, cell_of, index_of};
 use super::confirm::Confirmed;
 use crate::motion::xy::Xy;
 
-const TAPS: usize = 9;
+pub(super) const TAPS: usize = 9;
 
 /// A vector for each pixel of a cell's row.
 #[derive(Clone, Copy, Default)]

@@ -4,6 +4,8 @@
 //! directions. A cell collects the distinct models around it as its `candidates`, and each of its
 //! pixels must `choose` the one that matches best. `confirm` checks those picks against the opposite
 //! direction's, and `render` turns them into vectors, through a `median` where a cell had a choice.
+//!
+//! Those modules define the results. With AVX2 or NEON, `tuned` computes the same.
 
 mod candidates;
 mod cell;
@@ -11,6 +13,7 @@ mod choose;
 mod confirm;
 mod median;
 mod render;
+mod tuned;
 
 use mvflow_core::Result;
 use mvflow_core::flow::{Flow, FlowSettings, directions};
@@ -18,13 +21,25 @@ use mvflow_core::search::Direction;
 
 use self::cell::Cells;
 use self::choose::Chooser;
+use self::render::Sources;
 use crate::motion::field::Field;
 use crate::motion::{self, Fitted};
 use crate::pyramid::Pyramid;
+use crate::simd::Simd;
 
 /// The flow from the first frame to the second, then that from the second to the first, each if
 /// `direction` asks for it.
 pub fn estimate(
+    frames: [&Pyramid; 2],
+    settings: &FlowSettings,
+    direction: Direction,
+) -> Result<[Option<Flow>; 2]> {
+    estimate_with(Simd::detect(), frames, settings, direction)
+}
+
+/// Without `simd`, the plain twins do the work.
+fn estimate_with(
+    simd: Option<Simd>,
     frames: [&Pyramid; 2],
     settings: &FlowSettings,
     direction: Direction,
@@ -34,7 +49,7 @@ pub fn estimate(
         codes,
         models,
         confidences,
-    } = motion::search(frames, &search, effort, None);
+    } = motion::search(simd, frames, &search, effort, None);
     let greys = frames.map(|frame| frame.level(0));
     let cells = [0, 1].map(|from| {
         let chooser = Chooser {
@@ -46,7 +61,10 @@ pub fn estimate(
         Cells(Field::from_fn(&models[from].stage, |place| {
             let mut cell = candidates::candidates(&models[from], &confidences[from], place);
             if cell.is_contested() {
-                cell.picks = choose::choose(&chooser, &cell, place);
+                cell.picks = match simd {
+                    Some(simd) => tuned::choose(simd, &chooser, &cell, place),
+                    None => choose::choose(&chooser, &cell, place),
+                };
             }
             cell
         }))
@@ -54,8 +72,14 @@ pub fn estimate(
     let mut flows = [None, None];
     for from in directions(direction) {
         let (own, opposite) = (&cells[from], &cells[1 - from]);
-        let confirmed = confirm::confirm(own, opposite);
-        flows[from] = Some(render::render(greys[from], own, opposite, &confirmed)?);
+        let confirmed = confirm::confirm(simd, own, opposite);
+        let sources = Sources {
+            grey: greys[from],
+            own,
+            opposite,
+            confirmed: &confirmed,
+        };
+        flows[from] = Some(render::render(simd, &sources)?);
     }
     Ok(flows)
 }

@@ -9,47 +9,65 @@ use rayon::prelude::*;
 use super::cell::{Cells, SIDE, cell_of, destination, vector_at};
 use super::confirm::Confirmed;
 use super::median::{Lanes, median};
+use super::tuned;
 use crate::motion::xy::Xy;
+use crate::simd::Simd;
 
 /// What the pixels of one direction are made from.
-struct Sources<'a> {
-    grey: Plane<'a>,
-    own: &'a Cells,
-    opposite: &'a Cells,
-    confirmed: &'a Confirmed,
+pub(super) struct Sources<'a> {
+    pub grey: Plane<'a>,
+    pub own: &'a Cells,
+    pub opposite: &'a Cells,
+    pub confirmed: &'a Confirmed,
 }
 
-pub(super) fn render(
-    grey: Plane<'_>,
-    own: &Cells,
-    opposite: &Cells,
-    confirmed: &Confirmed,
-) -> Result<Flow> {
-    let sources = Sources {
-        grey,
-        own,
-        opposite,
-        confirmed,
-    };
-    let size = grey.size();
-    let width = size.width as usize;
+/// The output for the pixels of one row of cells.
+pub(super) struct Rows<'a> {
+    pub vectors: &'a mut [[f32; 2]],
+    pub confidences: &'a mut [u8],
+    pub occlusions: &'a mut [u8],
+}
+
+pub(super) fn render(simd: Option<Simd>, sources: &Sources) -> Result<Flow> {
+    let size = sources.grey.size();
+    let pixels = size.width as usize * SIDE;
     let mut vectors = bytemuck::zeroed_vec(size.area());
     let (mut confidences, mut occlusions) = (vec![0; size.area()], vec![0; size.area()]);
     (
-        vectors.par_chunks_mut(width),
-        confidences.par_chunks_mut(width),
-        occlusions.par_chunks_mut(width),
+        vectors.par_chunks_mut(pixels),
+        confidences.par_chunks_mut(pixels),
+        occlusions.par_chunks_mut(pixels),
     )
         .into_par_iter()
         .enumerate()
-        .with_min_len(SIDE)
-        .for_each(|(y, (vectors, confidences, occlusions))| {
-            render_row(&sources, y as i32, vectors, confidences, occlusions);
+        .for_each(|(row, (vectors, confidences, occlusions))| {
+            let top = (row * SIDE) as i32;
+            let rows = Rows {
+                vectors,
+                confidences,
+                occlusions,
+            };
+            match simd {
+                Some(simd) => tuned::render_rows(simd, sources, top, rows),
+                None => render_rows(sources, top, rows),
+            }
         });
     Flow::new(size, vectors, confidences, occlusions)
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn render_rows(sources: &Sources, top: i32, rows: Rows) {
+    let width = sources.grey.size().width as usize;
+    let flags = rows
+        .confidences
+        .chunks_mut(width)
+        .zip(rows.occlusions.chunks_mut(width));
+    for ((y, vectors), (confidences, occlusions)) in
+        (top..).zip(rows.vectors.chunks_mut(width)).zip(flags)
+    {
+        render_row(sources, y, vectors, confidences, occlusions);
+    }
+}
+
 fn render_row(
     sources: &Sources,
     y: i32,

@@ -1,5 +1,6 @@
 //! A cell's affine model of the motion around it: a vector, and how that changes across the frame.
 
+use bytemuck::{Pod, Zeroable};
 use mvflow_core::motion::schedule::Stage;
 use mvflow_core::motion::tuning::{GRADIENT_BITS, VECTOR_BITS};
 
@@ -7,10 +8,11 @@ use super::field::Field;
 use super::xy::Xy;
 
 /// A gradient of one pixel for each pixel.
-const UNIT: i32 = 1 << GRADIENT_BITS;
+pub(super) const UNIT: i32 = 1 << GRADIENT_BITS;
 
 /// How a vector changes, in 1/256 px for each pixel. Each number fits an `i8`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Gradient {
     /// For a pixel to the right.
     pub across: Xy,
@@ -61,7 +63,8 @@ impl Gradient {
 }
 
 /// The motion around the middle of a cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Affine {
     /// In 1/64 px.
     pub vector: Xy,

@@ -27,10 +27,17 @@ const APRON: usize = MARGIN as usize + 4;
 /// Rows in one parallel task, which copies eight more.
 const ROWS_PER_TASK: usize = 64;
 
+/// Rows of zeros above and below the margin. Tuned code reads whole registers, and ignores the lanes
+/// that lie up to two rows and [`SPARE_BYTES`] out.
+const SPARE_ROWS: usize = 2;
+const SPARE_BYTES: usize = 64;
+
 /// The codes of one level and of a margin around it, where the edge pixels repeat.
 pub(crate) struct Census {
     size: Size,
     stride: usize,
+    /// The index of the level's top left code.
+    origin: usize,
     codes: Vec<u8>,
     /// The sum of the greys of each 4x4 square, margin included.
     sums: Vec<u16>,
@@ -41,9 +48,10 @@ impl Census {
         let size = plane.size();
         let [stride, rows] =
             [size.width, size.height].map(|side| (side + 2 * MARGIN).next_multiple_of(4) as usize);
-        let mut codes = vec![0; stride * rows];
+        let spare = SPARE_ROWS * stride + SPARE_BYTES;
+        let mut codes = vec![0; stride * rows + 2 * spare];
         let mut sums = vec![0; stride * rows / 16];
-        codes
+        codes[spare..][..stride * rows]
             .par_chunks_mut(stride * ROWS_PER_TASK)
             .zip(sums.par_chunks_mut(stride * ROWS_PER_TASK / 16))
             .enumerate()
@@ -54,9 +62,36 @@ impl Census {
         Self {
             size,
             stride,
+            origin: spare + MARGIN as usize * (stride + 1),
             codes,
             sums,
         }
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// From one row's codes to the next's.
+    #[inline(always)]
+    pub fn stride(&self) -> u32 {
+        self.stride as u32
+    }
+
+    /// Every code, for reading by [`index_of`](Self::index_of).
+    #[inline(always)]
+    pub fn all(&self) -> &[u8] {
+        &self.codes
+    }
+
+    #[inline(always)]
+    pub fn index_of(&self, pixel: Xy) -> u32 {
+        let offset = pixel
+            .y
+            .wrapping_mul(self.stride as i32)
+            .wrapping_add(pixel.x);
+        (self.origin as u32).wrapping_add_signed(offset)
     }
 
     #[inline(always)]
@@ -75,11 +110,14 @@ impl Census {
     /// `N` codes of a row, which must be within the margin.
     #[inline(always)]
     pub fn codes<const N: usize>(&self, start: Xy) -> [u8; N] {
-        let Xy { x, y } = start + Xy::new(MARGIN as i32, MARGIN as i32);
-        // With all three in 32 bits the end cannot wrap, which spares one of two bounds checks.
-        let first = (y as u32 as usize)
-            .wrapping_mul(self.stride as u32 as usize)
-            .wrapping_add(x as u32 as usize);
+        self.codes_from(self.index_of(start))
+    }
+
+    /// `N` codes from an index on. With that in 32 bits the end cannot wrap, which spares one of two
+    /// bounds checks.
+    #[inline(always)]
+    pub fn codes_from<const N: usize>(&self, index: u32) -> [u8; N] {
+        let first = index as usize;
         let mut codes = [0; N];
         codes.copy_from_slice(&self.codes[first..first.wrapping_add(N)]);
         codes

@@ -1,5 +1,6 @@
 //! A value for each cell of a level, and what a pass sees of the search.
 
+use bytemuck::Zeroable;
 use mvflow_core::Size;
 use mvflow_core::motion::schedule::Stage;
 use mvflow_core::motion::tuning::MAX_ROUND_TRIP;
@@ -24,6 +25,18 @@ pub(crate) fn map_cells<T: Send>(grid: Size, each: impl Fn(Xy) -> T + Sync) -> V
             ))
         })
         .collect()
+}
+
+/// A value for every cell, row after row. `fill` is given a row's number, and writes its values.
+pub(crate) fn fill_rows<T: Zeroable + Send>(
+    grid: Size,
+    fill: impl Fn(i32, &mut [T]) + Sync,
+) -> Vec<T> {
+    let mut values = bytemuck::zeroed_vec(grid.area());
+    (values.par_chunks_mut(grid.width as usize).enumerate())
+        .with_min_len(CELLS_PER_TASK.div_ceil(grid.width as usize))
+        .for_each(|(y, row)| fill(y as i32, row));
+    values
 }
 
 /// The pixel that a cell's window is centred on, which is always inside the level.
@@ -84,7 +97,8 @@ pub(super) struct View<'a> {
     pub models: &'a Field<Affine>,
     /// 0 from the first frame to the second, and 1 for the reverse.
     pub direction: usize,
-    round_trips: Field<u32>,
+    /// How far from its start each cell ends, going there and back.
+    pub round_trips: Field<u32>,
 }
 
 impl<'a> View<'a> {

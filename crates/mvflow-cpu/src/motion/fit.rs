@@ -15,7 +15,7 @@ use super::xy::{AROUND, Xy};
 const SAMPLES: usize = 8 * RINGS.len();
 
 /// A relative miss of one tolerance.
-const TOLERANCE: u32 = 64;
+pub(super) const TOLERANCE: u32 = 64;
 
 /// Where each sample lies, in cells, and its ring's inverse tolerance. Separate arrays vectorise.
 struct Pattern {
@@ -50,7 +50,6 @@ pub(super) fn fit(matches: &Field<Match>) -> Field<Affine> {
     Field::from_fn(&matches.stage, |cell| fit_cell(matches, cell))
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
 fn fit_cell(matches: &Field<Match>, cell: Xy) -> Affine {
     let samples = Samples::around(matches, cell);
     let mut model = samples.best_candidate(matches, cell);

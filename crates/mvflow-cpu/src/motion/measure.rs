@@ -12,7 +12,7 @@ use super::repeats::Repeats;
 use super::xy::Xy;
 
 /// Round trips from 1 px to [`LOST_ROUND_TRIP`] lose their agreement in this many steps.
-const FULL_AGREEMENT: u32 = LOST_ROUND_TRIP - 1;
+pub(super) const FULL_AGREEMENT: u32 = LOST_ROUND_TRIP - 1;
 
 /// What was measured in one cell.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +32,6 @@ pub(super) fn measure(view: &View, repeats: &[Repeats]) -> Field<Match> {
     Field::from_fn(&view.field.stage, |cell| measure_cell(view, repeats, cell))
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
 fn measure_cell(view: &View, repeats: &[Repeats], cell: Xy) -> Match {
     let stage = &view.field.stage;
     let (vector, here) = (view.field.at(cell), centre(stage, cell));

@@ -5,6 +5,9 @@
 //! better vector from the cells around it, `measure` refines and rates those matches, and `fit`
 //! gives each cell an affine model of the trusted ones. `repeats` sends repeating texture to its
 //! shortest match. Every pass reads only earlier passes, so no result depends on the order of cells.
+//!
+//! Those modules define the results, a cell at a time. With AVX2 or NEON, `tuned` computes the same
+//! for eight cells at a time.
 
 pub(crate) mod affine;
 pub(crate) mod census;
@@ -15,6 +18,7 @@ mod measure;
 mod propagate;
 mod repeats;
 mod seed;
+pub(crate) mod tuned;
 mod window;
 pub(crate) mod xy;
 
@@ -25,12 +29,13 @@ use mvflow_core::search::{MotionVector, SearchSettings, Subpel};
 
 use self::affine::Affine;
 use self::census::Census;
-use self::field::{Field, View};
+use self::field::{Field, View, map_cells};
 use self::measure::Match;
 use self::propagate::{Hints, Predictors};
 use self::repeats::Repeats;
 use self::xy::Xy;
 use crate::pyramid::Pyramid;
+use crate::simd::Simd;
 
 /// The motion of one frame's blocks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +58,7 @@ pub fn estimate(
     settings: &SearchSettings,
     predictors: Option<&[MotionVector]>,
 ) -> [MotionField; 2] {
-    search([a, b], settings, Effort::Blocks, predictors).fields(settings.subpel)
+    search(Simd::detect(), [a, b], settings, Effort::Blocks, predictors).fields(settings.subpel)
 }
 
 /// The first of [`estimate`]'s two results, which spares the last fit of the other.
@@ -63,7 +68,8 @@ pub fn estimate_forward(
     settings: &SearchSettings,
     predictors: Option<&[MotionVector]>,
 ) -> MotionField {
-    let (models, confidences) = Search::run([a, b], settings, Effort::Blocks, predictors).finish(0);
+    let search = Search::run(Simd::detect(), [a, b], settings, Effort::Blocks, predictors);
+    let (models, confidences) = search.finish(0);
     MotionField::new(&models, confidences, settings.subpel)
 }
 
@@ -94,14 +100,16 @@ impl Fitted {
     }
 }
 
+/// Without `simd`, the plain twins do the work.
 pub(crate) fn search(
+    simd: Option<Simd>,
     frames: [&Pyramid; 2],
     settings: &SearchSettings,
     effort: Effort,
     predictors: Option<&[MotionVector]>,
 ) -> Fitted {
-    let mut search = Search::run(frames, settings, effort, predictors);
-    let [forward, backward] = [0, 1].map(|direction| search.finish(direction));
+    let mut search = Search::run(simd, frames, settings, effort, predictors);
+    let [forward, backward] = both(|direction| search.finish(direction));
     Fitted {
         codes: search.codes.swap_remove(0),
         models: [forward.0, backward.0],
@@ -111,6 +119,7 @@ pub(crate) fn search(
 
 /// What the passes so far have left. Each pair is of the first frame, then the second.
 struct Search {
+    simd: Option<Simd>,
     /// By the stage's height, so the finest are first.
     codes: Vec<[Census; 2]>,
     /// Whole-pixel vectors.
@@ -124,6 +133,7 @@ struct Search {
 impl Search {
     /// Runs every pass of the schedule.
     fn run(
+        simd: Option<Simd>,
         frames: [&Pyramid; 2],
         settings: &SearchSettings,
         effort: Effort,
@@ -134,7 +144,7 @@ impl Search {
             vectors,
             blocks: &stages[stages.len() - 1],
         });
-        let mut search = Self::seeded(frames, &stages, effort.seed_radius());
+        let mut search = Self::seeded(simd, frames, &stages, effort.seed_radius());
         let mut repeats_are_new = false;
         for stage in &stages {
             if *stage != stages[0] {
@@ -144,7 +154,9 @@ impl Search {
                 match pass {
                     Pass::FindRepeats => {
                         let codes = &search.codes[stage.height as usize];
-                        search.repeats.push(Repeats::find(codes, &search.fields[0]));
+                        search
+                            .repeats
+                            .push(Repeats::find(simd, codes, &search.fields[0]));
                         repeats_are_new = true;
                     }
                     Pass::Propagate { stride } => {
@@ -153,30 +165,32 @@ impl Search {
                             predictors,
                             repeats: search.repeats.last().filter(|_| repeats_are_new),
                         };
-                        search.fields =
-                            both(|direction| propagate::propagate(&search.view(direction), hints));
+                        search.fields = both(|direction| search.propagate(direction, hints));
                         repeats_are_new = false;
                     }
-                    Pass::Fit => {
-                        search.models = both(|direction| {
-                            fit::fit(&measure::measure(&search.view(direction), &[]))
-                        });
-                    }
+                    Pass::Fit => search.models = both(|direction| search.fit(direction)),
                 }
             }
         }
         search
     }
 
-    fn seeded(frames: [&Pyramid; 2], stages: &[Stage], radius: u32) -> Self {
+    fn seeded(simd: Option<Simd>, frames: [&Pyramid; 2], stages: &[Stage], radius: u32) -> Self {
         let codes: Vec<_> = (stages.iter().rev())
             .map(|stage| both(|frame| Census::new(frames[frame].level(stage.level))))
             .collect();
         let (stage, coarsest) = (&stages[0], &codes[stages.len() - 1]);
-        let fields = both(|from| seed::seed(stage, radius, &coarsest[from], &coarsest[1 - from]));
+        let fields = both(|from| {
+            let (source, target) = (&coarsest[from], &coarsest[1 - from]);
+            match simd {
+                Some(simd) => tuned::seed(simd, stage, radius, source, target),
+                None => seed::seed(stage, radius, source, target),
+            }
+        });
         let models = (fields.each_ref())
             .map(|field| Field::from_fn(stage, |cell| Affine::shift(field.at(cell))));
         Self {
+            simd,
             codes,
             fields,
             models,
@@ -184,12 +198,35 @@ impl Search {
         }
     }
 
+    fn propagate(&self, direction: usize, hints: Hints) -> Field<Xy> {
+        let view = self.view(direction);
+        match self.simd {
+            Some(simd) => tuned::propagate(simd, &view, hints),
+            None => propagate::propagate(&view, hints),
+        }
+    }
+
+    fn fit(&self, direction: usize) -> Field<Affine> {
+        let view = self.view(direction);
+        match self.simd {
+            Some(simd) => tuned::fit(simd, &tuned::measure(simd, &view, &[])),
+            None => fit::fit(&measure::measure(&view, &[])),
+        }
+    }
+
     /// One direction's last fit, and its confidences.
     fn finish(&self, direction: usize) -> (Field<Affine>, Vec<u8>) {
-        let matches = measure::measure(&self.view(direction), &self.repeats);
-        let models = fit::fit(&matches);
-        let confidences = confidences_of(&models, &matches);
-        (models, confidences)
+        let view = self.view(direction);
+        match self.simd {
+            Some(simd) => {
+                let matches = tuned::measure(simd, &view, &self.repeats);
+                with_confidences(tuned::fit(simd, &matches), |cell| matches.at(cell))
+            }
+            None => {
+                let matches = measure::measure(&view, &self.repeats);
+                with_confidences(fit::fit(&matches), |cell| matches.at(cell))
+            }
+        }
     }
 
     fn view(&self, direction: usize) -> View<'_> {
@@ -204,17 +241,16 @@ fn both<T: Send>(each: impl Fn(usize) -> T + Sync) -> [T; 2] {
 }
 
 /// A match's confidence passes to the model, halved for each pixel between the two.
-fn confidences_of(models: &Field<Affine>, matches: &Field<Match>) -> Vec<u8> {
-    let confidence = |(model, found): (&Affine, &Match)| {
-        let pixels = (model.vector - found.model.vector).length() >> VECTOR_BITS;
+fn with_confidences(
+    models: Field<Affine>,
+    match_of: impl Fn(Xy) -> Match + Sync,
+) -> (Field<Affine>, Vec<u8>) {
+    let confidences = map_cells(models.grid, |cell| {
+        let found = match_of(cell);
+        let pixels = (models.at(cell).vector - found.model.vector).length() >> VECTOR_BITS;
         found.confidence.checked_shr(pixels).unwrap_or(0)
-    };
-    models
-        .values
-        .iter()
-        .zip(&matches.values)
-        .map(confidence)
-        .collect()
+    });
+    (models, confidences)
 }
 
 /// Rounds to the finest step on the model's level, halves towards zero.

@@ -23,7 +23,7 @@ pub(super) struct Predictors<'a> {
 
 impl Predictors<'_> {
     /// The predictor of the block in the middle of `cell`, in whole pixels of the view's level.
-    fn at(&self, view: &View, cell: Xy) -> Xy {
+    pub fn at(&self, view: &View, cell: Xy) -> Xy {
         let stage = &view.field.stage;
         let shift = self.blocks.shift_to(stage);
         let block = cell.map(|at| (at << shift) + (1 << shift >> 1));
@@ -182,7 +182,6 @@ impl<const RUNS: usize> Search<'_, RUNS> {
 }
 
 /// Jumps to the cheapest candidate, then steps to the cheapest vector next to that.
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
 fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
     let (field, stage) = (view.field, &view.field.stage);
     let (own, centre, longest) = (field.at(cell), centre(stage, cell), stage.longest());

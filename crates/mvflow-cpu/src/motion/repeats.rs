@@ -15,12 +15,17 @@ use rayon::prelude::*;
 
 use super::affine::Gradient;
 use super::census::Census;
-use super::field::{Field, View};
+use super::field::{Field, View, map_cells};
+use super::tuned;
 use super::window::Window;
 use super::xy::{AROUND, Xy};
+use crate::simd::Simd;
 
 /// The most vectors along one side of a tile's search.
 const MAX_SIDE: usize = 32;
+
+/// A cost for each vector of that search, from the top left.
+pub(super) type CostRows = [[u16; MAX_SIDE]; MAX_SIDE];
 
 /// How a tile of the first frame repeats.
 #[derive(Clone, Copy, Debug)]
@@ -34,33 +39,45 @@ struct Repeat {
 /// The tiles of one level.
 pub(super) struct Repeats {
     stage: Stage,
+    /// Columns and rows of squares that have half of a tile's side.
     grid: Size,
-    tiles: Vec<Option<Repeat>>,
+    /// For each, the first repeat among its tile and the three others nearest to it. A tile that
+    /// holds only the rim of a pattern does not repeat as a whole.
+    squares: Vec<Option<Repeat>>,
 }
 
 impl Repeats {
     /// `field` is the first frame's. The opposite direction shares the tiles.
-    pub fn find(codes: &[Census; 2], field: &Field<Xy>) -> Self {
+    pub fn find(simd: Option<Simd>, codes: &[Census; 2], field: &Field<Xy>) -> Self {
         let stage = field.stage;
-        let grid = stage.size.cells(stage.tile());
-        let tiles = (0..grid.area() as u32)
+        let tile_grid = stage.size.cells(stage.tile());
+        let tiles: Vec<_> = (0..tile_grid.area() as u32)
             .into_par_iter()
-            .map(|index| Xy::new((index % grid.width) as i32, (index / grid.width) as i32))
-            .map(|tile| examine(codes, field, tile))
+            .map(|index| {
+                Xy::new(
+                    (index % tile_grid.width) as i32,
+                    (index / tile_grid.width) as i32,
+                )
+            })
+            .map(|tile| examine(simd, codes, field, tile))
             .collect();
-        Self { stage, grid, tiles }
+        let grid = stage.size.cells(stage.tile() / 2);
+        let squares = map_cells(grid, |square| {
+            let offsets = [Xy::default(), AROUND[4], AROUND[5], AROUND[6], AROUND[7]];
+            (offsets.into_iter())
+                .find_map(|offset| tiles[(square + offset).map(|at| at >> 1).index_in(tile_grid)])
+        });
+        Self {
+            stage,
+            grid,
+            squares,
+        }
     }
 
-    /// The first repeat among the tile of `pixel` and the three others nearest to it. A tile that
-    /// holds only the rim of a pattern does not repeat as a whole.
     #[inline(always)]
     fn near(&self, pixel: Xy) -> Option<Repeat> {
-        let side = self.stage.tile() as i32;
-        let offsets = [Xy::default(), AROUND[4], AROUND[5], AROUND[6], AROUND[7]];
-        offsets.into_iter().find_map(|offset| {
-            let tile = (pixel + offset * (side / 2)).map(|at| at >> side.trailing_zeros());
-            self.tiles[tile.index_in(self.grid)]
-        })
+        let square = pixel.map(|at| at >> (self.stage.tile() / 2).ilog2());
+        self.squares[square.index_in(self.grid)]
     }
 
     /// The first frame's shortest match around a pixel of `stage`, in that stage's pixels.
@@ -72,6 +89,7 @@ impl Repeats {
 
     /// Whether the window around a pixel of the view, on this level, matches one period away from
     /// `vector` too: nearer to the cost at `vector` than to chance.
+    #[inline(always)]
     pub fn has_equal(&self, view: &View, pixel: Xy, vector: Xy) -> bool {
         let levels = self.stage.level - view.field.stage.level;
         let (pixel, vector) = (pixel.map(|at| at >> levels), vector.round_off(levels));
@@ -85,10 +103,14 @@ impl Repeats {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
-fn examine(codes: &[Census; 2], field: &Field<Xy>, tile: Xy) -> Option<Repeat> {
+fn examine(simd: Option<Simd>, codes: &[Census; 2], field: &Field<Xy>, tile: Xy) -> Option<Repeat> {
     let places = sample_places(&field.stage, tile);
-    let costs = Costs::new(codes, &places, field.stage.repeat_radius() as i32);
+    let radius = field.stage.repeat_radius() as i32;
+    let rows = match simd {
+        Some(simd) => tuned::tile_costs(simd, codes, &places, radius),
+        None => tile_costs(codes, &places, radius),
+    };
+    let costs = Costs::new(rows, radius);
     if costs.contrast < MIN_CONTRAST {
         return None;
     }
@@ -149,41 +171,38 @@ fn excess_over_field(
     (excess, samples)
 }
 
+/// The bits in which the words at `places` differ, at every short vector.
+fn tile_costs([source, target]: &[Census; 2], places: &[Xy], radius: i32) -> CostRows {
+    let mut rows = CostRows::default();
+    for &place in places {
+        let ours = source.word(place);
+        for (y, row) in (-radius..radius).zip(&mut rows) {
+            for (x, cost) in (-radius..radius).zip(row) {
+                *cost += (ours ^ target.word(place + Xy::new(x, y))).count_ones() as u16;
+            }
+        }
+    }
+    rows
+}
+
 /// A tile's cost at every short vector.
 struct Costs {
     radius: i32,
-    rows: [[u32; MAX_SIDE]; MAX_SIDE],
+    rows: CostRows,
     least: u32,
     /// From the least cost up to the mean.
     contrast: u32,
 }
 
 impl Costs {
-    #[inline(always)]
-    fn new([source, target]: &[Census; 2], places: &[Xy], radius: i32) -> Self {
+    fn new(rows: CostRows, radius: i32) -> Self {
         let side = 2 * radius as usize;
-        let mut rows = [[0u32; MAX_SIDE]; MAX_SIDE];
-        for &place in places {
-            let ours = source.word(place);
-            for (y, row) in (-radius..radius).zip(&mut rows) {
-                for (x, costs) in (-radius..radius)
-                    .step_by(16)
-                    .zip(row.as_chunks_mut::<16>().0)
-                {
-                    let theirs = target.codes::<19>(place + Xy::new(x, y));
-                    for (at, cost) in costs.iter_mut().enumerate() {
-                        let word = u32::from_le_bytes([
-                            theirs[at],
-                            theirs[at + 1],
-                            theirs[at + 2],
-                            theirs[at + 3],
-                        ]);
-                        *cost = cost.wrapping_add((ours ^ word).count_ones());
-                    }
-                }
-            }
-        }
-        let all = || rows[..side].iter().flat_map(|row| &row[..side]).copied();
+        let all = || {
+            rows[..side]
+                .iter()
+                .flat_map(|row| &row[..side])
+                .map(|&cost| u32::from(cost))
+        };
         let least = all().min().unwrap_or_default();
         let contrast = all().sum::<u32>() / (side * side) as u32 - least;
         Self {
@@ -197,7 +216,7 @@ impl Costs {
     /// The cost at the nearest vector that was tried.
     fn at(&self, vector: Xy) -> u32 {
         let Xy { x, y } = vector.map(|at| (at + self.radius).clamp(0, 2 * self.radius - 1));
-        self.rows[y as usize][x as usize]
+        self.rows[y as usize][x as usize].into()
     }
 
     /// The cost that lies this many sixteenths of the contrast above the least.

@@ -16,7 +16,6 @@ pub(super) fn seed(stage: &Stage, radius: u32, source: &Census, target: &Census)
 }
 
 /// Ties go to the first in reading order.
-#[multiversion::multiversion(targets("x86_64+avx2+popcnt"))]
 fn cheapest(source: &Census, target: &Census, centre: Xy, radius: i32) -> Xy {
     let window = Window::<8>::new(source, centre, Gradient::ZERO);
     // Nothing that is dearer than standing still can win, so its length alone rules most out.

@@ -2,11 +2,13 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use bytemuck::{Pod, Zeroable};
 use mvflow_core::Size;
 
 /// A pixel, a cell or a vector. Components stay below 2^21, so the operators wrap only to spare
 /// checked builds the checks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Xy {
     pub x: i32,
     pub y: i32,

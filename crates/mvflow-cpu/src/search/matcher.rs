@@ -5,8 +5,9 @@ use mvflow_core::search::Metric;
 use super::lanes::{LANES, Lanes, lanes_of};
 use super::metric::distortion;
 use super::patch::{Padded, Patch};
-use super::simd::{STRIP, Simd};
+use super::simd::STRIP;
 use super::{Pair, Scene, add};
+use crate::simd::Simd;
 
 /// More than any distortion and cost together.
 const UNTRIED: u32 = 1 << 28;

@@ -2,10 +2,6 @@
 
 use super::{Patch, STRIP};
 
-pub(super) fn is_available() -> bool {
-    false
-}
-
 pub(super) unsafe fn sad<const W: usize, const H: usize>(
     _: &Patch<W, H>,
     _: *const u8,

@@ -7,10 +7,6 @@ use std::arch::x86_64::*;
 
 use super::{Patch, STRIP};
 
-pub(super) fn is_available() -> bool {
-    is_x86_feature_detected!("avx2")
-}
-
 /// The pixels from number `start` of a block. A 4x4 block fills only the lower half.
 #[inline]
 #[target_feature(enable = "avx2")]

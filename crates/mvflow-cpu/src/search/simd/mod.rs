@@ -17,6 +17,7 @@ mod arch;
 use super::lanes::{LANES, Lanes, lanes_of};
 use super::patch::{Padded, Patch};
 use super::{Pair, add};
+use crate::simd::Simd;
 
 /// The offsets that [`Simd::sads_across`] tries at once.
 pub(super) const STRIP: usize = 16;
@@ -34,15 +35,7 @@ const WEIGHTS: [[[u8; 2]; 2]; 16] = {
     weights
 };
 
-/// Proof that this processor has the instructions.
-#[derive(Clone, Copy)]
-pub(super) struct Simd(());
-
 impl Simd {
-    pub(super) fn detect() -> Option<Self> {
-        arch::is_available().then_some(Self(()))
-    }
-
     /// The SADs between `source` and the reference at `origin` moved by `vectors`, in quarter pixels.
     /// Only the lanes in `mask` are written.
     #[inline(always)]

@@ -7,11 +7,6 @@ use std::arch::aarch64::*;
 
 use super::{Patch, STRIP};
 
-pub(super) fn is_available() -> bool {
-    // `load` puts bytes in lanes by way of wider numbers.
-    cfg!(target_endian = "little") && std::arch::is_aarch64_feature_detected!("neon")
-}
-
 /// The pixels from number `start` of a block.
 #[inline]
 #[target_feature(enable = "neon")]

@@ -1,0 +1,68 @@
+//! The search's passes with AVX2 or NEON. Each equals the plain twin of its name, which says what is
+//! computed and why; these say only how that is made fast.
+//!
+//! Arithmetic is done for a `batch` of eight neighbouring cells at once, a lane for each, so what they
+//! read of the cells around them is contiguous. Codes are compared a cell at a time, 32 to a register.
+
+pub(crate) mod affines;
+pub(crate) mod batch;
+mod codes;
+mod fit;
+mod least_squares;
+mod matches;
+mod measure;
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub(crate) mod pictures;
+mod propagate;
+mod strips;
+mod windows;
+pub(crate) mod xys;
+
+pub(super) use self::fit::fit;
+pub(super) use self::measure::measure;
+pub(super) use self::propagate::propagate;
+pub(super) use self::strips::{seed, tile_costs};
+
+#[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod tests {
+    use mvflow_core::motion::schedule::Effort;
+    use mvflow_core::search::{BlockSize, MotionVector, SearchSettings};
+
+    use super::pictures::pairs;
+    use crate::motion::search;
+    use crate::pyramid::Pyramid;
+    use crate::simd::Simd;
+
+    #[test]
+    fn the_tuned_search_equals_the_plain() {
+        let simd = Simd::detect().expect("this test needs AVX2 or NEON");
+        // Predictors keep this many of their 16 bits.
+        let cases = [
+            (BlockSize::B4, false, Effort::Blocks, None),
+            (BlockSize::B8, false, Effort::AccurateFlow, None),
+            (BlockSize::B8, false, Effort::Blocks, Some(16)),
+            (BlockSize::B8, true, Effort::Blocks, Some(7)),
+            (BlockSize::B16, false, Effort::Blocks, None),
+            (BlockSize::B16, true, Effort::Blocks, Some(16)),
+        ];
+        for (name, frames) in pairs() {
+            let [a, b] = frames.map(Pyramid::owning);
+            for case @ (block, half_size, effort, bits) in cases {
+                let mut settings = SearchSettings::motion();
+                (settings.block, settings.half_size) = (block, half_size);
+                let predictors = bits.map(|bits: u32| {
+                    let blocks = 0..a.size().cells(block.side()).area() as u32;
+                    let part = |hash: u32| hash as i16 >> (16 - bits);
+                    (blocks.map(|block| block.wrapping_mul(2_654_435_761)))
+                        .map(|hash| MotionVector::new(part(hash >> 16), part(hash)))
+                        .collect::<Vec<_>>()
+                });
+                let [tuned, plain] = [Some(simd), None].map(|simd| {
+                    let found = search(simd, [&a, &b], &settings, effort, predictors.as_deref());
+                    (found.models.map(|field| field.values), found.confidences)
+                });
+                assert!(tuned == plain, "{name}, {case:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Propagation for a batch of cells.
+//!
+//! Whole-pixel vectors are at most 2^13 long, so a slope's continuation and its distance from any
+//! vector fit [`ShortPairs`].
+
+use bytemuck::cast;
+use mvflow_core::motion::tuning::{
+    CONFIRMED_WEIGHT, GRADIENT_BITS, MAX_DISAGREEMENT, MAX_ROUND_TRIP, OUTSIDE_COST, REPEAT_PULL,
+    SAME_MATCH, SETTLED_DISAGREEMENT, VECTOR_BITS,
+};
+
+use super::affines::Gradients;
+use super::batch::Batch;
+use super::windows::Windows;
+use super::xys::Xys;
+use crate::motion::field::{Field, View};
+use crate::motion::propagate::Hints;
+use crate::motion::repeats::Repeats;
+use crate::motion::xy::{AROUND, Xy};
+use crate::simd::{Ints, LANES, Mask, ShortPairs, Simd, set_bits};
+
+/// A cell's own vector and its candidates, at most.
+const VECTORS: usize = 20;
+
+/// A *rank* is a cost above this many bits of its vector's place in line, so the least rank is the
+/// first of the cheapest.
+const PLACE_BITS: u32 = 5;
+
+pub(in crate::motion) fn propagate(simd: Simd, view: &View, hints: Hints) -> Field<Xy> {
+    let stage = &view.field.stage;
+    match stage.window() {
+        8 => Field::from_batches(
+            simd,
+            stage,
+            #[inline(always)]
+            |batch| improve::<8, 2>(view, &hints, batch),
+        ),
+        _ => Field::from_batches(
+            simd,
+            stage,
+            #[inline(always)]
+            |batch| improve::<16, 8>(view, &hints, batch),
+        ),
+    }
+}
+
+#[inline(always)]
+fn improve<const SIDE: usize, const PARTS: usize>(
+    view: &View,
+    hints: &Hints,
+    batch: Batch,
+) -> [Xy; LANES] {
+    let (simd, field, stage) = (batch.simd, view.field, &view.field.stage);
+    let (own, centres) = (batch.vectors(field, Xy::default()), batch.centres(stage));
+    let models = view.models.models_for(stage, batch.cells());
+    let mut neighbours = Neighbours::around(view, batch, models.gradient);
+    let mut may_jump = simd.mask(true);
+    if let Some((repeating, shortest)) = shortest_matches(view, hints.repeats, centres) {
+        let is_other = (shortest - own).length().above(SAME_MATCH);
+        neighbours.replace(repeating & is_other, shortest);
+        may_jump = !repeating | is_other | simd.mask(stage.height > 0);
+    }
+
+    let mut candidates = Candidates::new(own, may_jump, stage.longest() as i16);
+    for vector in neighbours.vectors {
+        candidates.add(vector);
+    }
+    let is_lost = batch
+        .numbers(&view.round_trips, Xy::default())
+        .above(MAX_ROUND_TRIP);
+    let unsettled = is_lost | !neighbours.agree_with(own, stage.smoothness());
+    if unsettled.any() {
+        for step in AROUND {
+            let near = batch.vectors(field, step * hints.stride);
+            let far = batch.vectors(field, step * (2 * hints.stride));
+            candidates.add(own.replaced(unsettled, near + near - far));
+        }
+    }
+    let way_back = view.opposite.at_pixels(centres + Xys::widen(own));
+    candidates.add(ShortPairs::from_bits(simd.splat(0)) - way_back);
+    candidates.add(models.vector.round_off(VECTOR_BITS).narrow());
+    if let Some(predictors) = hints.predictors {
+        let of_lane = |lane| predictors.at(view, batch.first + Xy::new(lane as i32, 0));
+        candidates.add(simd.short_pairs(cast::<[Xy; LANES], _>(std::array::from_fn(of_lane))));
+    }
+
+    let search = Search::<SIDE, PARTS> {
+        windows: Windows::new([view.source, view.target], centres, models.gradient.slant()),
+        neighbours,
+        longest: stage.longest() as i16,
+    };
+    let (jump, cost) = search.cheapest(&candidates);
+    Xys::widen(search.step(jump, cost)).to_array()
+}
+
+/// Which cells lie on repeating texture, if any do, and its shortest matches.
+#[inline(always)]
+fn shortest_matches(
+    view: &View,
+    repeats: Option<&Repeats>,
+    centres: Xys,
+) -> Option<(Mask, ShortPairs)> {
+    let (simd, repeats) = (centres.simd(), repeats?);
+    let (mut found, mut vectors) = ([0; LANES], [Xy::default(); LANES]);
+    for lane in 0..LANES {
+        if let Some(shortest) = repeats.shortest_near(&view.field.stage, centres.lane(lane)) {
+            (found[lane], vectors[lane]) = (1, view.oriented(shortest));
+        }
+    }
+    let repeating = simd.ints(found).above(0);
+    (repeating.any()).then_some((repeating, simd.short_pairs(cast(vectors))))
+}
+
+/// The vectors that pull on each cell, and what a pixel of disagreement with each costs.
+struct Neighbours {
+    vectors: [ShortPairs; 8],
+    weights: [Ints; 8],
+}
+
+impl Neighbours {
+    #[inline(always)]
+    fn around(view: &View, batch: Batch, gradients: Gradients) -> Self {
+        let (stage, zero) = (&view.field.stage, batch.simd.splat(0));
+        let (mut vectors, mut weights) = ([ShortPairs::from_bits(zero); 8], [zero; 8]);
+        for (index, step) in AROUND.into_iter().enumerate() {
+            let change = gradients.over_same(step * stage.cell as i32);
+            vectors[index] =
+                batch.vectors(view.field, step) - change.round_off(GRADIENT_BITS).narrow();
+            let is_lost = batch.numbers(&view.round_trips, step).above(MAX_ROUND_TRIP);
+            weights[index] =
+                is_lost.select(stage.smoothness(), CONFIRMED_WEIGHT * stage.smoothness());
+        }
+        Self { vectors, weights }
+    }
+
+    /// In the lanes of `mask`, only the `shortest` match of a repeating texture pulls.
+    #[inline(always)]
+    fn replace(&mut self, mask: Mask, shortest: ShortPairs) {
+        for (vector, weight) in self.vectors.iter_mut().zip(&mut self.weights) {
+            (*vector, *weight) = (
+                vector.replaced(mask, shortest),
+                mask.select(REPEAT_PULL, *weight),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn pull(&self, vectors: ShortPairs) -> Ints {
+        let mut cost = self.weights[0].simd().splat(0);
+        for (&theirs, &weight) in self.vectors.iter().zip(&self.weights) {
+            cost = cost + weight * (vectors - theirs).length().min(MAX_DISAGREEMENT);
+        }
+        cost
+    }
+
+    #[inline(always)]
+    fn agree_with(&self, own: ShortPairs, unconfirmed_weight: u32) -> Mask {
+        let mut agree = self.weights[0].simd().mask(true);
+        for (&theirs, &weight) in self.vectors.iter().zip(&self.weights) {
+            let is_near = !(theirs - own).length().above(SETTLED_DISAGREEMENT);
+            agree = agree & weight.above(unconfirmed_weight) & is_near;
+        }
+        agree
+    }
+}
+
+/// The cells' own vectors, then those that they may jump to. A lane that has nothing to try in a
+/// place holds its own vector there, and no place is like that in every lane.
+struct Candidates {
+    vectors: [ShortPairs; VECTORS],
+    count: usize,
+    may_jump: Mask,
+    longest: i16,
+}
+
+impl Candidates {
+    #[inline(always)]
+    fn new(own: ShortPairs, may_jump: Mask, longest: i16) -> Self {
+        Self {
+            vectors: [own; VECTORS],
+            count: 1,
+            may_jump,
+            longest,
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, vectors: ShortPairs) {
+        let own = self.vectors[0];
+        let is_far = self.may_jump & !(vectors - own).limited(1).equals(vectors - own);
+        self.vectors[self.count] = own.replaced(is_far, vectors.limited(self.longest));
+        self.count += usize::from(is_far.any());
+    }
+
+    /// The lanes in which no earlier place has the same vector.
+    #[inline(always)]
+    fn is_new(&self, place: usize) -> Mask {
+        let mut is_known = self.vectors[place].equals(self.vectors[0]);
+        for &earlier in &self.vectors[1..place] {
+            is_known = is_known | self.vectors[place].equals(earlier);
+        }
+        !is_known
+    }
+}
+
+struct Search<'a, const SIDE: usize, const PARTS: usize> {
+    windows: Windows<'a, SIDE, PARTS>,
+    neighbours: Neighbours,
+    longest: i16,
+}
+
+impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
+    /// The cheapest candidates, and their costs. The windows that need matching are first listed for
+    /// the whole batch, so that one loop without branches matches them.
+    #[inline(always)]
+    fn cheapest(&self, candidates: &Candidates) -> (ShortPairs, Ints) {
+        let own = candidates.vectors[0];
+        let own_cost = self.neighbours.pull(own) + self.windows.mismatches(Xys::widen(own));
+        let (simd, mut least) = (own_cost.simd(), own_cost << PLACE_BITS);
+        let (mut pull_ranks, mut corners) = ([least; VECTORS], [least; VECTORS]);
+        // A bit for each lane of each place.
+        let mut wanted = [0u64; VECTORS.div_ceil(8)];
+        for place in 1..candidates.count {
+            let vectors = candidates.vectors[place];
+            let pull = self.neighbours.pull(vectors);
+            let inside;
+            (corners[place], inside) = self.windows.moved(Xys::widen(vectors));
+            pull_ranks[place] = pull << PLACE_BITS | place as u32;
+            least = inside.select(
+                least,
+                least.min(pull_ranks[place] + (OUTSIDE_COST << PLACE_BITS)),
+            );
+            let may_win = candidates.is_new(place) & inside & pull.below(own_cost);
+            wanted[place / 8] |= u64::from(may_win.bits()) << (place % 8 * LANES);
+        }
+        let mut least = least.to_array();
+        for (word, bits) in wanted.into_iter().enumerate() {
+            for bit in set_bits(bits) {
+                let (place, lane) = (8 * word + bit / LANES, bit % LANES);
+                let mismatch = self.windows.mismatch(lane, corners[place].indices()[lane]);
+                least[lane] =
+                    least[lane].min(pull_ranks[place].lane(lane) + (mismatch << PLACE_BITS));
+            }
+        }
+        let least = simd.ints(least);
+        let (mut best, places) = (own, least & ((1 << PLACE_BITS) - 1));
+        for place in 1..candidates.count {
+            best = best.replaced(places.equals(place as u32), candidates.vectors[place]);
+        }
+        (best, least >> PLACE_BITS)
+    }
+
+    /// The cheapest of `jump`, which costs `least`, and the vectors next to it.
+    #[inline(always)]
+    fn step(&self, jump: ShortPairs, mut least: Ints) -> ShortPairs {
+        let mismatches = self.windows.mismatches_around(Xys::widen(jump));
+        let mut best = jump;
+        for (step, mismatch) in AROUND.into_iter().zip(mismatches) {
+            let vectors = jump + Xys::splat(least.simd(), step).narrow();
+            let cost = self.neighbours.pull(vectors) + mismatch;
+            // A step that the limit would shorten lands on a vector that was tried before it.
+            let wins = cost.below(least) & vectors.limited(self.longest).equals(vectors);
+            (best, least) = (best.replaced(wins, vectors), wins.select(cost, least));
+        }
+        best
+    }
+}

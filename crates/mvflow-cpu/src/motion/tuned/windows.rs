@@ -1,0 +1,171 @@
+//! The [`Window`](crate::motion::window::Window) of each cell of a batch.
+
+use mvflow_core::motion::tuning::{GRADIENT_BITS, OUTSIDE_COST};
+
+use super::affines::Gradients;
+use super::xys::Xys;
+use crate::motion::census::Census;
+use crate::motion::xy::{AROUND, Xy};
+use crate::simd::{Bytes, Ints, LANES, Mask, Simd};
+
+/// Squares of `SIDE` pixels, each in `PARTS` registers. Part p holds row p and every `PARTS`th after
+/// it, so a square one row further down shares all parts but one.
+pub(super) struct Windows<'a, const SIDE: usize, const PARTS: usize> {
+    target: &'a Census,
+    centres: Xys,
+    squares: [[Bytes; PARTS]; LANES],
+}
+
+impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
+    /// From a square's centre to its top left pixel.
+    const CORNER: Xy = Xy::new(-(SIDE as i32) / 2, -(SIDE as i32) / 2);
+
+    /// What a differing bit costs.
+    const SCALE: i32 = (16 * 16 / (SIDE * SIDE)) as i32;
+
+    #[inline(always)]
+    pub fn new([source, target]: [&'a Census; 2], centres: Xys, slants: Gradients) -> Self {
+        const { assert!(SIDE * SIDE == 32 * PARTS) };
+        let simd = centres.simd();
+        let mut squares = [[simd.bytes([0u8; 32]); PARTS]; LANES];
+        let corners = source.indices_of(centres + Self::CORNER);
+        for (square, &corner) in squares.iter_mut().zip(corners.indices()) {
+            for (part, codes) in (0..PARTS as u32).zip(square) {
+                *codes = Self::part(simd, source, corner, part);
+            }
+        }
+        // Most slants move not even the corner words by half a pixel.
+        let furthest =
+            slants.across.abs() * (SIDE as i32 - 4) + slants.down.abs() * (SIDE as i32 - 1);
+        let is_moved = furthest.reach().above((1 << GRADIENT_BITS) - 1);
+        // Under any slant at all, a word that starts past the last column starts there instead.
+        let overhangs = !(centres.x + (SIDE as i32 / 2 - 4)).below(source.size().width);
+        for lane in (is_moved | overhangs & furthest.reach().above(0)).lanes() {
+            let slant = Gradients::splat(simd, slants.lane(lane));
+            for (part, codes) in (0..PARTS as u32).zip(&mut squares[lane]) {
+                *codes = Self::slanted_part(source, centres.lane(lane), slant, part);
+            }
+        }
+        Self {
+            target,
+            centres,
+            squares,
+        }
+    }
+
+    /// A part of the square whose top left code has the index `corner`.
+    #[inline(always)]
+    fn part(simd: Simd, codes: &Census, corner: u32, part: u32) -> Bytes {
+        let first = corner.wrapping_add(part.wrapping_mul(codes.stride()));
+        simd.rows::<SIDE>(
+            codes.all(),
+            first,
+            codes.stride().wrapping_mul(PARTS as u32),
+        )
+    }
+
+    /// Here the lanes are the part's eight words.
+    #[inline(always)]
+    fn slanted_part(source: &Census, centre: Xy, slant: Gradients, part: u32) -> Bytes {
+        let simd = slant.across.simd();
+        let bytes = simd.lane_numbers() * 4;
+        let rows = (bytes >> SIDE.ilog2()) * PARTS as u32 + part;
+        let places = Xys::new(bytes & (SIDE as u32 - 1), rows) + Self::CORNER;
+        let starts = source.readable_indices(slant.displace(places, 4) + centre);
+        let mut words = [0; LANES];
+        for (word, &start) in words.iter_mut().zip(starts.indices()) {
+            *word = u32::from_ne_bytes(source.codes_from(start));
+        }
+        simd.bytes(words)
+    }
+
+    /// Where `vectors` take the windows, as the indices of their corners, and which of them are still
+    /// in the frame. The others' indices are not to be read.
+    #[inline(always)]
+    pub fn moved(&self, vectors: Xys) -> (Ints, Mask) {
+        let there = self.centres + vectors;
+        let corners = self.target.indices_of(there + Self::CORNER);
+        (corners, there.is_inside(self.target.size()))
+    }
+
+    /// One lane's mismatch, at a corner that [`moved`](Self::moved) gave.
+    #[inline(always)]
+    pub fn mismatch(&self, lane: usize, corner: u32) -> i32 {
+        self.differing_bits(lane, corner)
+            .total()
+            .wrapping_mul(Self::SCALE)
+    }
+
+    #[inline(always)]
+    fn differing_bits(&self, lane: usize, corner: u32) -> Bytes {
+        let simd = self.centres.simd();
+        let mut bits = simd.bytes([0u8; 32]);
+        for (part, ours) in (0..PARTS as u32).zip(&self.squares[lane]) {
+            bits = bits + ours.differing_bits(Self::part(simd, self.target, corner, part));
+        }
+        bits
+    }
+
+    /// Every lane's mismatch.
+    #[inline(always)]
+    pub fn mismatches(&self, vectors: Xys) -> Ints {
+        let there = self.centres + vectors;
+        let corners = self.corners_near(there);
+        let mut bits = [there.simd().bytes([0u8; 32]); LANES];
+        for (lane, bits) in bits.iter_mut().enumerate() {
+            *bits = self.differing_bits(lane, corners.indices()[lane]);
+        }
+        self.costs(there, &bits)
+    }
+
+    /// Every lane's mismatches at the vectors [`AROUND`] its own.
+    #[inline(always)]
+    pub fn mismatches_around(&self, vectors: Xys) -> [Ints; 8] {
+        let (simd, there) = (vectors.simd(), self.centres + vectors);
+        let zero = simd.bytes([0u8; 32]);
+        let corners = self.corners_near(there) - self.target.stride() - 1;
+        let mut bits = [[[zero; LANES]; 3]; 3];
+        for (lane, square) in self.squares.iter().enumerate() {
+            for (column, bits) in bits.iter_mut().enumerate() {
+                let corner = corners.indices()[lane].wrapping_add(column as u32);
+                let mut sums = [zero; 3];
+                let mut above = Self::part(simd, self.target, corner, 0);
+                let mut level = Self::part(simd, self.target, corner, 1);
+                for (part, ours) in (2..PARTS as u32 + 2).zip(square) {
+                    let below = Self::part(simd, self.target, corner, part);
+                    sums[0] = sums[0] + ours.differing_bits(above);
+                    sums[1] = sums[1] + ours.differing_bits(level);
+                    sums[2] = sums[2] + ours.differing_bits(below);
+                    (above, level) = (level, below);
+                }
+                (bits[0][lane], bits[2][lane]) = (sums[0], sums[2]);
+                if column != 1 {
+                    bits[1][lane] = sums[1];
+                }
+            }
+        }
+        let mut costs = [simd.splat(0); 8];
+        for (cost, step) in costs.iter_mut().zip(AROUND) {
+            *cost = self.costs(
+                there + step,
+                &bits[(step.x + 1) as usize][(step.y + 1) as usize],
+            );
+        }
+        costs
+    }
+
+    /// The corners of squares that are safe to read. Those centred up to a pixel outside the frame
+    /// are the right ones, and no others count.
+    #[inline(always)]
+    fn corners_near(&self, centres: Xys) -> Ints {
+        let size = self.target.size();
+        let beyond = Xy::new(size.width as i32, size.height as i32);
+        (self.target).indices_of(centres.clamp(Xy::new(-1, -1), beyond) + Self::CORNER)
+    }
+
+    #[inline(always)]
+    fn costs(&self, there: Xys, bits: &[Bytes; LANES]) -> Ints {
+        let inside = there.is_inside(self.target.size());
+        inside.select(there.simd().totals(bits) * Self::SCALE, OUTSIDE_COST)
+    }
+}
