@@ -159,7 +159,10 @@ fn alike_taps(greys: &Tile) -> [[[u8; SPAN]; TAPS]; TAPS] {
     for (down, row) in alike.iter_mut().enumerate() {
         for (across, masks) in row.iter_mut().enumerate() {
             for ((mask, own), &other) in masks.iter_mut().zip(own).zip(tap(greys, across, down)) {
-                *mask = if own.abs_diff(other) <= ALIKE as u8 {
+                // Shifted greys are too small to wrap around to each other. `abs_diff` would be
+                // widened to 32 bits, which takes six times as long.
+                let above_least = own.wrapping_sub(other).wrapping_add(ALIKE as u8);
+                *mask = if above_least <= 2 * ALIKE as u8 {
                     u8::MAX
                 } else {
                     0

@@ -3,7 +3,6 @@
 use bytemuck::Zeroable;
 use mvflow_core::Size;
 use mvflow_core::motion::schedule::Stage;
-use mvflow_core::motion::tuning::MAX_ROUND_TRIP;
 use rayon::prelude::*;
 
 use super::affine::Affine;
@@ -78,8 +77,13 @@ impl<T: Copy + Send> Field<T> {
 impl Field<Xy> {
     /// The same motion on the next finer level.
     pub fn descend(&self, finer: &Stage) -> Self {
-        let shift = finer.shift_to(&self.stage);
-        Self::from_fn(finer, |cell| self.at(cell.map(|at| at >> shift)) * 2)
+        let (shift, grid) = (finer.shift_to(&self.stage), finer.grid());
+        let values = fill_rows(grid, |y, row| {
+            for (x, vector) in (0..).zip(row) {
+                *vector = self.at(Xy::new(x >> shift, y >> shift)) * 2;
+            }
+        });
+        Self { stage: *finer, grid, values }
     }
 }
 
@@ -97,8 +101,6 @@ pub(super) struct View<'a> {
     pub models: &'a Field<Affine>,
     /// 0 from the first frame to the second, and 1 for the reverse.
     pub direction: usize,
-    /// How far from its start each cell ends, going there and back.
-    pub round_trips: Field<u32>,
 }
 
 impl<'a> View<'a> {
@@ -109,10 +111,6 @@ impl<'a> View<'a> {
         direction: usize,
     ) -> Self {
         let frames = &codes[field.stage.height as usize];
-        let round_trips = Field::from_fn(&field.stage, |cell| {
-            let vector = field.at(cell);
-            (vector + opposite.at_pixel(centre(&field.stage, cell) + vector)).length()
-        });
         Self {
             codes,
             source: &frames[direction],
@@ -121,19 +119,14 @@ impl<'a> View<'a> {
             opposite,
             models,
             direction,
-            round_trips,
         }
     }
 
-    /// How far from its start the nearest cell ends, going there and back.
+    /// How far from its start a cell ends, going there and back.
     #[inline(always)]
     pub fn round_trip(&self, cell: Xy) -> u32 {
-        self.round_trips.at(cell)
-    }
-
-    #[inline(always)]
-    pub fn confirmed(&self, cell: Xy) -> bool {
-        self.round_trip(cell) <= MAX_ROUND_TRIP
+        let vector = self.field.at(cell);
+        (vector + self.opposite.at_pixel(centre(&self.field.stage, cell) + vector)).length()
     }
 
     /// A vector of the first frame's, as this direction would have it.

@@ -2,7 +2,7 @@
 
 use mvflow_core::motion::schedule::Stage;
 use mvflow_core::motion::tuning::{
-    CONFIRMED_WEIGHT, GRADIENT_BITS, MAX_DISAGREEMENT, REPEAT_PULL, SAME_MATCH,
+    CONFIRMED_WEIGHT, GRADIENT_BITS, MAX_DISAGREEMENT, MAX_ROUND_TRIP, REPEAT_PULL, SAME_MATCH,
     SETTLED_DISAGREEMENT, VECTOR_BITS,
 };
 use mvflow_core::search::MotionVector;
@@ -44,9 +44,10 @@ pub(super) struct Hints<'a> {
 
 pub(super) fn propagate(view: &View, hints: Hints) -> Field<Xy> {
     let stage = &view.field.stage;
+    let confirmed = Field::from_fn(stage, |cell| view.round_trip(cell) <= MAX_ROUND_TRIP);
     match stage.window() {
-        8 => Field::from_fn(stage, |cell| improve::<8>(view, &hints, cell)),
-        _ => Field::from_fn(stage, |cell| improve::<32>(view, &hints, cell)),
+        8 => Field::from_fn(stage, |cell| improve::<8>(view, &confirmed, &hints, cell)),
+        _ => Field::from_fn(stage, |cell| improve::<32>(view, &confirmed, &hints, cell)),
     }
 }
 
@@ -60,7 +61,7 @@ struct Neighbours {
 impl Neighbours {
     /// The eight cells around, each carried to this one along its gradient.
     #[inline(always)]
-    fn around(view: &View, cell: Xy, gradient: Gradient) -> Self {
+    fn around(view: &View, confirmed: &Field<bool>, cell: Xy, gradient: Gradient) -> Self {
         let stage = &view.field.stage;
         let mut neighbours = Self::all(Xy::default(), stage.smoothness());
         for (index, step) in AROUND.into_iter().enumerate() {
@@ -71,7 +72,7 @@ impl Neighbours {
                 x: neighbours.x[index],
                 y: neighbours.y[index],
             } = view.field.at(cell + step) - change;
-            if view.confirmed(cell + step) {
+            if confirmed.at(cell + step) {
                 neighbours.weights[index] = CONFIRMED_WEIGHT * stage.smoothness();
             }
         }
@@ -182,7 +183,7 @@ impl<const RUNS: usize> Search<'_, RUNS> {
 }
 
 /// Jumps to the cheapest candidate, then steps to the cheapest vector next to that.
-fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
+fn improve<const RUNS: usize>(view: &View, confirmed: &Field<bool>, hints: &Hints, cell: Xy) -> Xy {
     let (field, stage) = (view.field, &view.field.stage);
     let (own, centre, longest) = (field.at(cell), centre(stage, cell), stage.longest());
     let model = view.models.model_for(stage, cell);
@@ -193,7 +194,7 @@ fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
     let is_shortest = shortest.is_some_and(|shortest| (shortest - own).length() <= SAME_MATCH);
     let neighbours = match shortest {
         Some(shortest) if !is_shortest => Neighbours::all(shortest, REPEAT_PULL),
-        _ => Neighbours::around(view, cell, model.gradient),
+        _ => Neighbours::around(view, confirmed, cell, model.gradient),
     };
     // No later level would bring back a cell that left the shortest match for another repeat.
     let may_jump = !is_shortest || stage.height > 0;
@@ -202,7 +203,7 @@ fn improve<const RUNS: usize>(view: &View, hints: &Hints, cell: Xy) -> Xy {
     for index in 0..8 {
         candidates.set(index, neighbours.vector(index));
     }
-    if !(view.confirmed(cell) && neighbours.agree_with(own, stage.smoothness())) {
+    if !(confirmed.at(cell) && neighbours.agree_with(own, stage.smoothness())) {
         for (index, step) in (8..).zip(AROUND) {
             // Continuing a slope carries vectors across ground planes and zooms.
             let stride = step * hints.stride;

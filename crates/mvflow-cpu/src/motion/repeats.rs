@@ -197,14 +197,13 @@ struct Costs {
 impl Costs {
     fn new(rows: CostRows, radius: i32) -> Self {
         let side = 2 * radius as usize;
-        let all = || {
-            rows[..side]
-                .iter()
-                .flat_map(|row| &row[..side])
-                .map(|&cost| u32::from(cost))
-        };
-        let least = all().min().unwrap_or_default();
-        let contrast = all().sum::<u32>() / (side * side) as u32 - least;
+        let (mut least, mut total) = (u32::MAX, 0u32);
+        for row in &rows[..side] {
+            for &cost in &row[..side] {
+                (least, total) = (least.min(cost.into()), total.wrapping_add(cost.into()));
+            }
+        }
+        let contrast = total / (side * side) as u32 - least;
         Self {
             radius,
             rows,
@@ -214,8 +213,10 @@ impl Costs {
     }
 
     /// The cost at the nearest vector that was tried.
+    #[inline(always)]
     fn at(&self, vector: Xy) -> u32 {
-        let Xy { x, y } = vector.map(|at| (at + self.radius).clamp(0, 2 * self.radius - 1));
+        let side = 2 * self.radius as u32;
+        let Xy { x, y } = vector.map(|at| at + self.radius).within(Size::new(side, side));
         self.rows[y as usize][x as usize].into()
     }
 
@@ -224,41 +225,44 @@ impl Costs {
         self.least + self.contrast * sixteenths / 16
     }
 
-    /// Every vector in reading order, which breaks ties.
-    fn vectors(&self) -> impl Iterator<Item = Xy> {
-        let range = -self.radius..self.radius;
-        (range.clone()).flat_map(move |y| range.clone().map(move |x| Xy::new(x, y)))
+    /// Of the vectors that `key` gives a number, the first in reading order with the least.
+    #[inline(always)]
+    fn least_by(&self, key: impl Fn(Xy) -> Option<u32>) -> Option<Xy> {
+        let mut best = (u32::MAX, None);
+        for y in -self.radius..self.radius {
+            for x in -self.radius..self.radius {
+                if let Some(key) = key(Xy::new(x, y)).filter(|&key| key < best.0) {
+                    best = (key, Some(Xy::new(x, y)));
+                }
+            }
+        }
+        best.1
     }
 
     /// Only the floors of valleys count, as their sides would be shorter still. They are judged by
     /// their tips, or a repeat that falls on a whole pixel would beat a match between pixels.
     fn shortest_equal(&self) -> Xy {
-        let is_floor = |&vector: &Xy| {
-            let is_no_lower =
-                |&step: &Xy| self.at(vector + step) + self.contrast / 32 >= self.at(vector);
-            AROUND[..4].iter().all(is_no_lower)
+        let with_length = |vector: Xy| {
+            let [right, left, below, above] = [0, 1, 2, 3].map(|step| self.at(vector + AROUND[step]));
+            if right.min(left).min(below).min(above) + self.contrast / 32 < self.at(vector) {
+                return None;
+            }
+            let tip = self.at(vector).saturating_sub(self.above_tip(vector));
+            (tip <= self.level(EQUAL_SIXTEENTHS))
+                .then(|| tip + ((self.contrast * REPEAT_LENGTH_COST * vector.length()) >> 8))
         };
-        let tip = |vector: Xy| self.at(vector).saturating_sub(self.above_tip(vector));
-        let with_length = |&vector: &Xy| {
-            tip(vector) + ((self.contrast * REPEAT_LENGTH_COST * vector.length()) >> 8)
-        };
-        (self.vectors().filter(is_floor))
-            .filter(|&vector| tip(vector) <= self.level(EQUAL_SIXTEENTHS))
-            .min_by_key(with_length)
-            .unwrap_or_default()
+        self.least_by(with_length).unwrap_or_default()
     }
 
     /// The cheapest equal match that lies behind a ridge.
     fn rival_of(&self, shortest: Xy) -> Option<Xy> {
-        let is_rival = |&vector: &Xy| {
+        self.least_by(|vector| {
             let halfway = (vector + shortest).map(|at| at >> 1);
-            self.at(vector) <= self.level(EQUAL_SIXTEENTHS)
+            let is_rival = self.at(vector) <= self.level(EQUAL_SIXTEENTHS)
                 && (vector - shortest).length() > SAME_MATCH
-                && self.at(halfway) >= self.level(RIDGE_SIXTEENTHS)
-        };
-        self.vectors()
-            .filter(is_rival)
-            .min_by_key(|&vector| self.at(vector))
+                && self.at(halfway) >= self.level(RIDGE_SIXTEENTHS);
+            is_rival.then(|| self.at(vector))
+        })
     }
 
     /// How much of the cost at `vector` is due to the true match lying between pixels.

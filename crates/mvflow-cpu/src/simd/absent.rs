@@ -10,7 +10,7 @@ pub(super) unsafe fn run<T>(_: impl FnOnce() -> T) -> T {
     unreachable!()
 }
 
-pub(super) unsafe fn rows<const WIDTH: usize>(_: *const u8, _: usize) -> Register {
+pub(super) unsafe fn runs<const WIDTH: usize>(_: *const u8, _: usize) -> Register {
     unreachable!()
 }
 
@@ -27,7 +27,7 @@ macro_rules! absent {
 
 absent! {
     and or xor add sub mul div min max shl shr equal greater: (Register, Register) -> Register;
-    add_shorts sub_shorts min_shorts max_shorts add_bytes: (Register, Register) -> Register;
+    permute add_shorts sub_shorts min_shorts max_shorts add_bytes: (Register, Register) -> Register;
     abs short_lengths count_ones: (Register) -> Register;
     select: (Register, Register, Register) -> Register;
     bits: (Register) -> u8;

@@ -1,5 +1,6 @@
 //! The operations on x86-64. The types that call them say what they do.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
@@ -42,8 +43,7 @@ binary! {
     max = _mm256_max_epi32,
     shl = _mm256_sllv_epi32,
     shr = _mm256_srav_epi32,
-    equal = _mm256_cmpeq_epi32,
-    greater = _mm256_cmpgt_epi32,
+    permute = _mm256_permutevar8x32_epi32,
     add_shorts = _mm256_add_epi16,
     sub_shorts = _mm256_sub_epi16,
     min_shorts = _mm256_min_epi16,
@@ -52,6 +52,22 @@ binary! {
 }
 
 operations! {
+    /// The same register, of which the compiler then knows nothing. It would otherwise narrow a mask
+    /// to 16-bit lanes between its uses, and widen it again.
+    fn opaque(mut a: Register) -> Register {
+        // SAFETY: there is no instruction.
+        unsafe { asm!("/* {0} */", inout(ymm_reg) a, options(pure, nomem, nostack, preserves_flags)) };
+        a
+    }
+
+    pub(super) fn equal(a: Register, b: Register) -> Register {
+        opaque(_mm256_cmpeq_epi32(a, b))
+    }
+
+    pub(super) fn greater(a: Register, b: Register) -> Register {
+        opaque(_mm256_cmpgt_epi32(a, b))
+    }
+
     pub(super) fn abs(a: Register) -> Register {
         _mm256_abs_epi32(a)
     }
@@ -91,13 +107,15 @@ operations! {
         _mm256_set_m128i(cast(high), cast(low))
     }
 
-    /// The caller vouches for the rows' memory.
-    pub(super) unsafe fn rows<const WIDTH: usize>(first: *const u8, stride: usize) -> Register {
-        // SAFETY: only the rows are read.
+    /// The caller vouches for the runs' memory.
+    pub(super) unsafe fn runs<const WIDTH: usize>(first: *const u8, stride: usize) -> Register {
+        // SAFETY: only the runs are read.
         unsafe {
-            let run = |row: usize| first.add(row * stride).cast::<i64>().read_unaligned();
+            let run = |row: usize| first.add(row * stride).cast::<f64>().read_unaligned();
+            // As doubles, the second of two runs is loaded straight into its place.
+            let two = |row: usize| _mm_setr_pd(run(row), run(row + 1));
             match WIDTH {
-                8 => _mm256_setr_epi64x(run(0), run(1), run(2), run(3)),
+                8 => opaque(cast(_mm256_setr_m128d(two(0), two(2)))),
                 16 => _mm256_loadu2_m128i(first.add(stride).cast(), first.cast()),
                 _ => _mm256_loadu_si256(first.cast()),
             }

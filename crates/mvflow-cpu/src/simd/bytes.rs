@@ -9,7 +9,7 @@ use super::{Ints, LANES, Simd};
 
 /// A `u8` in each of 32 lanes. Sums wrap.
 #[derive(Clone, Copy)]
-pub(crate) struct Bytes(Register);
+pub(crate) struct Bytes(pub(super) Register);
 
 impl Simd {
     /// The bytes of any 32-byte value.
@@ -18,26 +18,17 @@ impl Simd {
         Bytes(cast(value))
     }
 
-    /// As many rows of `WIDTH` bytes as fill a register. They start at `first`, `stride` apart.
-    ///
-    /// # Panics
-    /// If a row is out of bounds.
+    /// The sum of each register's bytes.
     #[inline(always)]
-    pub fn rows<const WIDTH: usize>(self, bytes: &[u8], first: u32, stride: u32) -> Bytes {
-        const { assert!(matches!(WIDTH, 8 | 16 | 32)) };
-        let (first, stride) = (first as usize, stride as usize);
-        let end = first as u64 + (32 / WIDTH - 1) as u64 * stride as u64 + WIDTH as u64;
-        assert!(end <= bytes.len() as u64);
-        // SAFETY: only rows up to the last are read, and that ends in bounds.
-        Bytes(unsafe { super::arch::rows::<WIDTH>(bytes.as_ptr().add(first), stride) })
+    pub fn four_totals(self, [a, b, c, d]: [Bytes; 4]) -> [i32; 4] {
+        proven!(four_totals([a.0, b.0, c.0, d.0]))
     }
 
     /// For each lane, the sum of one register's bytes.
     #[inline(always)]
     pub fn totals(self, registers: &[Bytes; LANES]) -> Ints {
-        let [a, b, c, d, e, f, g, h] = registers;
-        let low = proven!(four_totals([a.0, b.0, c.0, d.0]));
-        let high = proven!(four_totals([e.0, f.0, g.0, h.0]));
+        let [a, b, c, d, e, f, g, h] = *registers;
+        let (low, high) = (self.four_totals([a, b, c, d]), self.four_totals([e, f, g, h]));
         Ints(proven!(join(low, high)))
     }
 }

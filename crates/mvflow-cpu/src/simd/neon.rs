@@ -69,6 +69,15 @@ operations! {
         vmovn_s64(vcvtq_s64_f64(quotients))
     }
 
+    pub(super) fn permute(a: Register, lanes: Register) -> Register {
+        let table = uint8x16x2_t(cast(a[0]), cast(a[1]));
+        let half = |lanes| {
+            let bytes = vmlaq_n_s32(vdupq_n_s32(0x0302_0100), lanes, 0x0404_0404);
+            cast(vqtbl2q_u8(table, cast(bytes)))
+        };
+        [half(lanes[0]), half(lanes[1])]
+    }
+
     pub(super) fn bits(mask: Register) -> u8 {
         let shorts = vuzp1q_u16(cast(mask[0]), cast(mask[1]));
         vaddvq_u16(vandq_u16(shorts, cast([1u16, 2, 4, 8, 16, 32, 64, 128]))) as u8
@@ -94,9 +103,9 @@ operations! {
         [cast(low), cast(high)]
     }
 
-    /// The caller vouches for the rows' memory.
-    pub(super) unsafe fn rows<const WIDTH: usize>(first: *const u8, stride: usize) -> Register {
-        // SAFETY: only the rows are read.
+    /// The caller vouches for the runs' memory.
+    pub(super) unsafe fn runs<const WIDTH: usize>(first: *const u8, stride: usize) -> Register {
+        // SAFETY: only the runs are read.
         unsafe {
             let run = |row: usize| vld1_u8(first.add(row * stride));
             cast(match WIDTH {

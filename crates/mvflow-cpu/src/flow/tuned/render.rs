@@ -26,9 +26,7 @@ pub(in crate::flow) fn render_rows(simd: Simd, sources: &Sources, top: i32, mut 
                 let cell = sources.own.at(cell_of(corner));
                 let mut vectors = [Xys::splat(simd, Xy::default()); SIDE];
                 if cell.is_contested() {
-                    for (y, vectors) in (0..).zip(&mut vectors[..height]) {
-                        *vectors = median(simd, sources, corner + Xy::new(0, y));
-                    }
+                    median(simd, sources, corner, &mut vectors[..height]);
                 } else {
                     blend(simd, sources.own, corner, &mut vectors);
                 }

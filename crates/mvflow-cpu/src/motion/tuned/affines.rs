@@ -129,6 +129,18 @@ impl Affines {
         models
     }
 
+    /// For each lane, the model in the lane that `lanes` names there.
+    #[inline(always)]
+    pub fn permuted(&self, lanes: Ints) -> Self {
+        Self {
+            vector: self.vector.permuted(lanes),
+            gradient: Gradients {
+                across: self.gradient.across.permuted(lanes),
+                down: self.gradient.down.permuted(lanes),
+            },
+        }
+    }
+
     #[inline(always)]
     pub fn carried(self, offsets: Xys) -> Self {
         let change = self.gradient.over(offsets);

@@ -5,9 +5,9 @@ use mvflow_core::motion::schedule::Stage;
 
 use super::affines::middles;
 use super::xys::Xys;
-use crate::motion::field::{Field, fill_rows};
+use crate::motion::field::{Field, View, fill_rows};
 use crate::motion::xy::Xy;
-use crate::simd::{Ints, LANES, ShortPairs, Simd};
+use crate::simd::{LANES, ShortPairs, Simd};
 
 /// The cells from `first` on. Lanes past the row's end are worked out too, and thrown away.
 #[derive(Clone, Copy)]
@@ -28,24 +28,25 @@ impl Batch {
         middles(self.cells(), stage.cell).within(stage.size)
     }
 
-    /// The whole-pixel vectors of the cells that are `offset` away.
+    /// The cells' whole-pixel vectors.
     #[inline(always)]
-    pub fn vectors(self, field: &Field<Xy>, offset: Xy) -> ShortPairs {
-        self.simd.short_pairs(cast(self.values(field, offset)))
-    }
-
-    /// The numbers of the cells that are `offset` away.
-    #[inline(always)]
-    pub fn numbers(self, field: &Field<u32>, offset: Xy) -> Ints {
-        self.simd.ints(cast(self.values(field, offset)))
-    }
-
-    #[inline(always)]
-    fn values<T: Copy + Send>(self, field: &Field<T>, offset: Xy) -> [T; LANES] {
-        let first = self.first + offset;
+    pub fn vectors(self, field: &Field<Xy>) -> ShortPairs {
         let width = field.grid.width as usize;
-        let row = &field.values[Xy::new(0, first.y).index_in(field.grid)..][..width];
-        nearest_values(row, first.x)
+        let row = &field.values[self.first.y as usize * width..][..width];
+        (self.simd).short_pairs(cast(nearest_values(row, self.first.x)))
+    }
+
+    /// The opposite direction's vectors, where the cells' own `vectors` lead.
+    #[inline(always)]
+    pub fn ways_back(self, view: &View, vectors: ShortPairs) -> ShortPairs {
+        let Field { stage, grid, values } = view.opposite;
+        let there = self.centres(stage) + Xys::widen(vectors);
+        let indices = (there >> stage.cell.trailing_zeros()).index_in(*grid);
+        let mut ways_back = [Xy::default(); LANES];
+        for (vector, &index) in ways_back.iter_mut().zip(indices.indices()) {
+            *vector = values[index as usize];
+        }
+        self.simd.short_pairs(cast(ways_back))
     }
 }
 
@@ -65,9 +66,15 @@ pub(crate) fn nearest_values<T: Copy>(row: &[T], first: i32) -> [T; LANES] {
 /// Fills `values`, of which there are eight except at a row's end, from the first lanes.
 #[inline(always)]
 pub(crate) fn store_first<T: Copy>(lanes: [T; LANES], values: &mut [T]) {
+    // Inlined, this would be merged with the other arm into one call of `memcpy`.
+    #[cold]
+    #[inline(never)]
+    fn partial<T: Copy>(lanes: [T; LANES], values: &mut [T]) {
+        values.copy_from_slice(&lanes[..values.len()]);
+    }
     match values.first_chunk_mut() {
         Some(values) => *values = lanes,
-        None => values.copy_from_slice(&lanes[..values.len()]),
+        None => partial(lanes, values),
     }
 }
 
@@ -94,18 +101,5 @@ impl<T: Copy + Send + Zeroable> Field<T> {
             grid: stage.grid(),
             values,
         }
-    }
-}
-
-impl Field<Xy> {
-    /// The whole-pixel vector [`at_pixel`](Self::at_pixel), for each of `pixels`.
-    #[inline(always)]
-    pub(super) fn at_pixels(&self, pixels: Xys) -> ShortPairs {
-        let indices = (pixels >> self.stage.cell.trailing_zeros()).index_in(self.grid);
-        let mut vectors = [Xy::default(); LANES];
-        for (vector, &index) in vectors.iter_mut().zip(indices.indices()) {
-            *vector = self.values[index as usize];
-        }
-        pixels.simd().short_pairs(cast(vectors))
     }
 }

@@ -1,13 +1,19 @@
-//! Where the census codes of eight pixels lie.
+//! Reading census codes into registers.
 
 use mvflow_core::motion::tuning::MARGIN;
 
 use super::xys::Xys;
 use crate::motion::census::Census;
 use crate::motion::xy::Xy;
-use crate::simd::Ints;
+use crate::simd::{Area, Ints, Simd};
 
 impl Census {
+    /// The codes of a rectangle, whose top left one has the index `corner`.
+    #[inline(always)]
+    pub fn area(&self, simd: Simd, corner: u32, size: [u8; 2]) -> Area<'_> {
+        simd.area(self.all(), corner, self.stride(), size)
+    }
+
     /// The [`index_of`](Self::index_of) each pixel.
     #[inline(always)]
     pub fn indices_of(&self, pixels: Xys) -> Ints {

@@ -14,7 +14,7 @@ use crate::motion::field::View;
 use crate::motion::measure::FULL_AGREEMENT;
 use crate::motion::repeats::Repeats;
 use crate::motion::xy::Xy;
-use crate::simd::{Bytes, Ints, LANES, Simd};
+use crate::simd::{Area, Bytes, Ints, LANES, Simd};
 
 /// The rows that are read: a window's, and one more.
 const ROWS: usize = 17;
@@ -31,7 +31,8 @@ pub(in crate::motion) fn measure(simd: Simd, view: &View, repeats: &[Repeats]) -
 #[inline(always)]
 fn measure_batch(view: &View, repeats: &[Repeats], batch: Batch) -> Measured {
     let (simd, stage) = (batch.simd, &view.field.stage);
-    let vectors = Xys::widen(batch.vectors(view.field, Xy::default()));
+    let own = batch.vectors(view.field);
+    let vectors = Xys::widen(own);
     let here = batch.centres(stage);
     let gradients = view.models.models_for(stage, batch.cells()).gradient;
     let [middle, left, right, up, down] = costs_around(view, here, vectors, gradients.slant());
@@ -42,7 +43,7 @@ fn measure_batch(view: &View, repeats: &[Repeats], batch: Batch) -> Measured {
     let sixteenths = vectors * 16 + Xys::new(x.sixteenths, y.sixteenths);
 
     let slope = x.slope.min(y.slope);
-    let round_trips = batch.numbers(&view.round_trips, Xy::default());
+    let round_trips = (own + batch.ways_back(view, own)).length();
     let agreement = (-round_trips + LOST_ROUND_TRIP).max(0).min(FULL_AGREEMENT);
     let confidences = slope.min(SURE_SLOPE) * agreement * 255 / (SURE_SLOPE * FULL_AGREEMENT);
     let (mut confidences, mut greys) = (confidences.to_array(), [0; LANES]);
@@ -85,10 +86,11 @@ fn costs_around(view: &View, here: Xys, vectors: Xys, slants: Gradients) -> [Int
         // A register holds a row and the one eight further down, so the next holds those below them.
         let mut sums = [simd.bytes([0u8; 32]); 5];
         let mut ours = source_rows(view.source, &starts, lane, 0);
-        let mut theirs = target_rows(simd, target, corner, 0);
+        let area = target.area(simd, corner, [ROWS as u8; 2]);
+        let mut theirs = target_rows(area, 0);
         for row in 1..9 {
             let ours_below = source_rows(view.source, &starts, lane, row);
-            let theirs_below = target_rows(simd, target, corner, row);
+            let theirs_below = target_rows(area, row as u8);
             sums[0] = sums[0] + ours[0].differing_bits(theirs[0]);
             sums[1] = sums[1] + ours[1].differing_bits(theirs[0]);
             sums[2] = sums[2] + ours[0].differing_bits(theirs[1]);
@@ -139,14 +141,10 @@ fn source_rows(source: &Census, starts: &[[Ints; 2]; ROWS], lane: usize, row: us
     [simd.bytes(runs[0]), simd.bytes(runs[1])]
 }
 
-/// The same of the plain square whose top left code has the index `corner`.
+/// The same of a plain square.
 #[inline(always)]
-fn target_rows(simd: Simd, target: &Census, corner: u32, row: usize) -> [Bytes; 2] {
-    let first = corner + row as u32 * target.stride();
-    [
-        simd.rows::<16>(target.all(), first, 8 * target.stride()),
-        simd.rows::<16>(target.all(), first + 1, 8 * target.stride()),
-    ]
+fn target_rows(area: Area, row: u8) -> [Bytes; 2] {
+    [area.runs::<16>([0, row], 8), area.runs::<16>([1, row], 8)]
 }
 
 struct Valleys {

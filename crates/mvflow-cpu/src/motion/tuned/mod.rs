@@ -13,6 +13,7 @@ mod matches;
 mod measure;
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) mod pictures;
+mod planes;
 mod propagate;
 mod strips;
 mod windows;

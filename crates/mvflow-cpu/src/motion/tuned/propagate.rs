@@ -4,6 +4,7 @@
 //! vector fit [`ShortPairs`].
 
 use bytemuck::cast;
+use mvflow_core::motion::schedule::Stage;
 use mvflow_core::motion::tuning::{
     CONFIRMED_WEIGHT, GRADIENT_BITS, MAX_DISAGREEMENT, MAX_ROUND_TRIP, OUTSIDE_COST, REPEAT_PULL,
     SAME_MATCH, SETTLED_DISAGREEMENT, VECTOR_BITS,
@@ -11,6 +12,7 @@ use mvflow_core::motion::tuning::{
 
 use super::affines::Gradients;
 use super::batch::Batch;
+use super::planes::Planes;
 use super::windows::Windows;
 use super::xys::Xys;
 use crate::motion::field::{Field, View};
@@ -22,38 +24,67 @@ use crate::simd::{Ints, LANES, Mask, ShortPairs, Simd, set_bits};
 /// A cell's own vector and its candidates, at most.
 const VECTORS: usize = 20;
 
+/// As many places as fill whole words with a bit for each lane.
+const PLACES: usize = VECTORS.next_multiple_of(8);
+
 /// A *rank* is a cost above this many bits of its vector's place in line, so the least rank is the
 /// first of the cheapest.
 const PLACE_BITS: u32 = 5;
 
 pub(in crate::motion) fn propagate(simd: Simd, view: &View, hints: Hints) -> Field<Xy> {
     let stage = &view.field.stage;
+    assert!(2 * hints.stride <= REACH as i32);
+    let cells = Cells::new(simd, view);
     match stage.window() {
         8 => Field::from_batches(
             simd,
             stage,
             #[inline(always)]
-            |batch| improve::<8, 2>(view, &hints, batch),
+            |batch| improve::<8, 2>(view, &cells, &hints, batch),
         ),
         _ => Field::from_batches(
             simd,
             stage,
             #[inline(always)]
-            |batch| improve::<16, 8>(view, &hints, batch),
+            |batch| improve::<16, 8>(view, &cells, &hints, batch),
         ),
+    }
+}
+
+/// How many cells away a slope is read, at most: twice the schedule's longest stride.
+const REACH: usize = 8;
+
+/// Every cell's vector and its way back, each worked out once for all the cells that read them.
+struct Cells(Planes<2, REACH>);
+
+impl Cells {
+    fn new(simd: Simd, view: &View) -> Self {
+        let planes = Planes::from_batches(simd, view.field.grid, #[inline(always)] |batch| {
+            let vectors = batch.vectors(view.field);
+            [vectors.to_bits(), batch.ways_back(view, vectors).to_bits()]
+        });
+        Self(planes.with_edges_repeated())
+    }
+
+    /// The vectors and the ways back of the cells that are `offset` away from a batch's.
+    #[inline(always)]
+    fn read(&self, batch: Batch, offset: Xy) -> [ShortPairs; 2] {
+        let [vectors, ways_back] = self.0.read(batch, offset);
+        [ShortPairs::from_bits(vectors), ShortPairs::from_bits(ways_back)]
     }
 }
 
 #[inline(always)]
 fn improve<const SIDE: usize, const PARTS: usize>(
     view: &View,
+    cells: &Cells,
     hints: &Hints,
     batch: Batch,
 ) -> [Xy; LANES] {
-    let (simd, field, stage) = (batch.simd, view.field, &view.field.stage);
-    let (own, centres) = (batch.vectors(field, Xy::default()), batch.centres(stage));
+    let (simd, stage) = (batch.simd, &view.field.stage);
+    let ([own, way_back], centres) = (cells.read(batch, Xy::default()), batch.centres(stage));
     let models = view.models.models_for(stage, batch.cells());
-    let mut neighbours = Neighbours::around(view, batch, models.gradient);
+    let mut neighbours = Neighbours::around(cells, stage, batch, models.gradient);
     let mut may_jump = simd.mask(true);
     if let Some((repeating, shortest)) = shortest_matches(view, hints.repeats, centres) {
         let is_other = (shortest - own).length().above(SAME_MATCH);
@@ -62,21 +93,18 @@ fn improve<const SIDE: usize, const PARTS: usize>(
     }
 
     let mut candidates = Candidates::new(own, may_jump, stage.longest() as i16);
-    for vector in neighbours.vectors {
+    for &vector in &neighbours.vectors {
         candidates.add(vector);
     }
-    let is_lost = batch
-        .numbers(&view.round_trips, Xy::default())
-        .above(MAX_ROUND_TRIP);
+    let is_lost = (own + way_back).length().above(MAX_ROUND_TRIP);
     let unsettled = is_lost | !neighbours.agree_with(own, stage.smoothness());
     if unsettled.any() {
-        for step in AROUND {
-            let near = batch.vectors(field, step * hints.stride);
-            let far = batch.vectors(field, step * (2 * hints.stride));
+        for &step in &AROUND {
+            let [near, _] = cells.read(batch, step * hints.stride);
+            let [far, _] = cells.read(batch, step * (2 * hints.stride));
             candidates.add(own.replaced(unsettled, near + near - far));
         }
     }
-    let way_back = view.opposite.at_pixels(centres + Xys::widen(own));
     candidates.add(ShortPairs::from_bits(simd.splat(0)) - way_back);
     candidates.add(models.vector.round_off(VECTOR_BITS).narrow());
     if let Some(predictors) = hints.predictors {
@@ -85,8 +113,8 @@ fn improve<const SIDE: usize, const PARTS: usize>(
     }
 
     let search = Search::<SIDE, PARTS> {
-        windows: Windows::new([view.source, view.target], centres, models.gradient.slant()),
-        neighbours,
+        windows: &Windows::new([view.source, view.target], centres, models.gradient.slant()),
+        neighbours: &neighbours,
         longest: stage.longest() as i16,
     };
     let (jump, cost) = search.cheapest(&candidates);
@@ -119,16 +147,15 @@ struct Neighbours {
 
 impl Neighbours {
     #[inline(always)]
-    fn around(view: &View, batch: Batch, gradients: Gradients) -> Self {
-        let (stage, zero) = (&view.field.stage, batch.simd.splat(0));
+    fn around(cells: &Cells, stage: &Stage, batch: Batch, gradients: Gradients) -> Self {
+        let zero = batch.simd.splat(0);
         let (mut vectors, mut weights) = ([ShortPairs::from_bits(zero); 8], [zero; 8]);
-        for (index, step) in AROUND.into_iter().enumerate() {
-            let change = gradients.over_same(step * stage.cell as i32);
-            vectors[index] =
-                batch.vectors(view.field, step) - change.round_off(GRADIENT_BITS).narrow();
-            let is_lost = batch.numbers(&view.round_trips, step).above(MAX_ROUND_TRIP);
-            weights[index] =
-                is_lost.select(stage.smoothness(), CONFIRMED_WEIGHT * stage.smoothness());
+        let per_cell = Gradients { across: gradients.across * stage.cell, down: gradients.down * stage.cell };
+        for index in 0..8 {
+            let [theirs, way_back] = cells.read(batch, AROUND[index]);
+            vectors[index] = theirs - per_cell.over_same(AROUND[index]).round_off(GRADIENT_BITS).narrow();
+            let is_lost = (theirs + way_back).length().above(MAX_ROUND_TRIP);
+            weights[index] = is_lost.select(stage.smoothness(), CONFIRMED_WEIGHT * stage.smoothness());
         }
         Self { vectors, weights }
     }
@@ -204,8 +231,8 @@ impl Candidates {
 }
 
 struct Search<'a, const SIDE: usize, const PARTS: usize> {
-    windows: Windows<'a, SIDE, PARTS>,
-    neighbours: Neighbours,
+    windows: &'a Windows<'a, SIDE, PARTS>,
+    neighbours: &'a Neighbours,
     longest: i16,
 }
 
@@ -217,32 +244,28 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
         let own = candidates.vectors[0];
         let own_cost = self.neighbours.pull(own) + self.windows.mismatches(Xys::widen(own));
         let (simd, mut least) = (own_cost.simd(), own_cost << PLACE_BITS);
-        let (mut pull_ranks, mut corners) = ([least; VECTORS], [least; VECTORS]);
-        // A bit for each lane of each place.
-        let mut wanted = [0u64; VECTORS.div_ceil(8)];
+        // Each lane of each place has a bit in `wanted`, and a slot: first for its corner, and then,
+        // if it is wanted, for its mismatch.
+        let mut wanted = [0u8; PLACES];
+        let (mut slots, mut pull_ranks) = ([[0; LANES]; PLACES], [least; VECTORS]);
         for place in 1..candidates.count {
             let vectors = candidates.vectors[place];
             let pull = self.neighbours.pull(vectors);
-            let inside;
-            (corners[place], inside) = self.windows.moved(Xys::widen(vectors));
-            pull_ranks[place] = pull << PLACE_BITS | place as u32;
-            least = inside.select(
-                least,
-                least.min(pull_ranks[place] + (OUTSIDE_COST << PLACE_BITS)),
-            );
-            let may_win = candidates.is_new(place) & inside & pull.below(own_cost);
-            wanted[place / 8] |= u64::from(may_win.bits()) << (place % 8 * LANES);
+            let (corners, inside) = self.windows.moved(Xys::widen(vectors));
+            let may_win = candidates.is_new(place) & pull.below(own_cost);
+            slots[place] = (may_win & inside).select(corners, OUTSIDE_COST).to_array();
+            pull_ranks[place] = may_win.select(pull, own_cost) << PLACE_BITS | place as u32;
+            wanted[place] = (may_win & inside).bits();
         }
-        let mut least = least.to_array();
-        for (word, bits) in wanted.into_iter().enumerate() {
-            for bit in set_bits(bits) {
-                let (place, lane) = (8 * word + bit / LANES, bit % LANES);
-                let mismatch = self.windows.mismatch(lane, corners[place].indices()[lane]);
-                least[lane] =
-                    least[lane].min(pull_ranks[place].lane(lane) + (mismatch << PLACE_BITS));
+        let words = slots.as_flattened_mut().as_chunks_mut::<64>().0;
+        for (slots, &bits) in words.iter_mut().zip(wanted.as_chunks().0) {
+            for bit in set_bits(u64::from_le_bytes(bits)) {
+                slots[bit] = self.windows.mismatch(bit % LANES, slots[bit] as u32);
             }
         }
-        let least = simd.ints(least);
+        for (&pull_rank, &mismatches) in pull_ranks.iter().zip(&slots).take(candidates.count).skip(1) {
+            least = least.min(pull_rank + (simd.ints(mismatches) << PLACE_BITS));
+        }
         let (mut best, places) = (own, least & ((1 << PLACE_BITS) - 1));
         for place in 1..candidates.count {
             best = best.replaced(places.equals(place as u32), candidates.vectors[place]);
@@ -255,7 +278,7 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
     fn step(&self, jump: ShortPairs, mut least: Ints) -> ShortPairs {
         let mismatches = self.windows.mismatches_around(Xys::widen(jump));
         let mut best = jump;
-        for (step, mismatch) in AROUND.into_iter().zip(mismatches) {
+        for (&step, &mismatch) in AROUND.iter().zip(&mismatches) {
             let vectors = jump + Xys::splat(least.simd(), step).narrow();
             let cost = self.neighbours.pull(vectors) + mismatch;
             // A step that the limit would shorten lands on a vector that was tried before it.

@@ -1,5 +1,7 @@
 //! The two full searches, with a byte lane for each of 32 vectors.
 
+use std::convert::identity;
+
 use mvflow_core::motion::schedule::Stage;
 use mvflow_core::motion::tuning::{OUTSIDE_COST, SEED_LENGTH_COST};
 
@@ -15,7 +17,7 @@ use crate::simd::{Bytes, LANES, Simd};
 /// The vectors in a strip.
 const STRIP: usize = 32;
 
-/// Sixteen words of four codes would differ in up to 512 bits; this many fit a byte.
+/// The words whose differing bits, up to 32 each, are summed in a byte.
 const WORDS_PER_SUM: usize = 4;
 
 /// Words of four codes of one frame, to be matched with the other at a strip of vectors.
@@ -46,16 +48,16 @@ impl<'a, const COUNT: usize> Words<'a, COUNT> {
     /// The differing bits at the vectors from `first` on, in rows of `WIDTH`.
     #[inline(always)]
     fn costs<const WIDTH: usize>(&self, simd: Simd, first: Xy) -> [u16; STRIP] {
-        let (all, stride) = (self.target.all(), self.target.stride());
-        let shift = first.y * stride as i32 + first.x;
+        let shift = first.y * self.target.stride() as i32 + first.x;
+        let size = [WIDTH as u8 + 3, (STRIP / WIDTH) as u8];
         let mut costs = [0u16; STRIP];
         let starts = self.starts.as_chunks::<WORDS_PER_SUM>().0;
         for (starts, words) in starts.iter().zip(self.codes.as_chunks::<WORDS_PER_SUM>().0) {
             let mut bits = simd.bytes([0u8; STRIP]);
             for (start, word) in starts.iter().zip(words) {
+                let area = self.target.area(simd, start.wrapping_add_signed(shift), size);
                 for (column, ours) in (0..4).zip(word) {
-                    let start = start.wrapping_add_signed(shift + column);
-                    bits = bits + ours.differing_bits(simd.rows::<WIDTH>(all, start, stride));
+                    bits = bits + ours.differing_bits(area.runs::<WIDTH>([column, 0], 1));
                 }
             }
             for (cost, bits) in costs.iter_mut().zip(bits.to_array()) {
@@ -119,8 +121,12 @@ fn cheapest(simd: Simd, [source, target]: [&Census; 2], centre: Xy, radius: i32)
     let places: [Xy; 16] =
         std::array::from_fn(|word| centre + Xy::new(word as i32 % 2 * 4 - 4, word as i32 / 2 - 4));
     let words = Words::new(simd, [source, target], &places);
-    let still = Window::<8>::new(source, centre, Gradient::ZERO).mismatch(target, Xy::default());
-    let mut least = (still as i32) << (2 * AXIS_BITS) | radius << AXIS_BITS | radius;
+    let window = Window::<8>::new(source, centre, Gradient::ZERO);
+    let rank_of = identity(#[inline(always)] |vector: Xy| {
+        let cost = SEED_LENGTH_COST * vector.length() + window.mismatch(target, vector);
+        (cost as i32) << (2 * AXIS_BITS) | (vector.y + radius) << AXIS_BITS | (vector.x + radius)
+    });
+    let mut least = rank_of(Xy::default());
     // Near rows come first, since the cheapest so far rules out longer vectors by their length alone.
     for y in (0..=2 * radius).map(|turn| {
         if turn % 2 == 0 {
@@ -132,6 +138,11 @@ fn cheapest(simd: Simd, [source, target]: [&Census; 2], centre: Xy, radius: i32)
         let reach = ((least >> (2 * AXIS_BITS)) / SEED_LENGTH_COST as i32 - y.abs()).min(radius);
         let mut ranks = simd.splat(least);
         for left in (-reach..=reach).step_by(STRIP) {
+            // A radius of 16 leaves one vector over, which is not worth a strip.
+            if left == reach {
+                ranks = ranks.min(rank_of(Xy::new(left, y)));
+                break;
+            }
             let is_row_inside = target.contains(centre + Xy::new(0, y));
             let bits = match is_row_inside {
                 true => words.costs::<STRIP>(simd, Xy::new(left, y)),

@@ -6,7 +6,7 @@ use super::affines::Gradients;
 use super::xys::Xys;
 use crate::motion::census::Census;
 use crate::motion::xy::{AROUND, Xy};
-use crate::simd::{Bytes, Ints, LANES, Mask, Simd};
+use crate::simd::{Area, Bytes, Ints, LANES, Mask};
 
 /// Squares of `SIDE` pixels, each in `PARTS` registers. Part p holds row p and every `PARTS`th after
 /// it, so a square one row further down shares all parts but one.
@@ -30,8 +30,9 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
         let mut squares = [[simd.bytes([0u8; 32]); PARTS]; LANES];
         let corners = source.indices_of(centres + Self::CORNER);
         for (square, &corner) in squares.iter_mut().zip(corners.indices()) {
-            for (part, codes) in (0..PARTS as u32).zip(square) {
-                *codes = Self::part(simd, source, corner, part);
+            let area = source.area(simd, corner, [SIDE as u8; 2]);
+            for (part, codes) in (0..PARTS as u8).zip(square) {
+                *codes = area.runs::<SIDE>([0, part], PARTS as u8);
             }
         }
         // Most slants move not even the corner words by half a pixel.
@@ -51,17 +52,6 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
             centres,
             squares,
         }
-    }
-
-    /// A part of the square whose top left code has the index `corner`.
-    #[inline(always)]
-    fn part(simd: Simd, codes: &Census, corner: u32, part: u32) -> Bytes {
-        let first = corner.wrapping_add(part.wrapping_mul(codes.stride()));
-        simd.rows::<SIDE>(
-            codes.all(),
-            first,
-            codes.stride().wrapping_mul(PARTS as u32),
-        )
     }
 
     /// Here the lanes are the part's eight words.
@@ -91,17 +81,21 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
     /// One lane's mismatch, at a corner that [`moved`](Self::moved) gave.
     #[inline(always)]
     pub fn mismatch(&self, lane: usize, corner: u32) -> i32 {
-        self.differing_bits(lane, corner)
-            .total()
-            .wrapping_mul(Self::SCALE)
+        self.differing_bits(lane, corner).total().wrapping_mul(Self::SCALE)
     }
 
     #[inline(always)]
     fn differing_bits(&self, lane: usize, corner: u32) -> Bytes {
-        let simd = self.centres.simd();
-        let mut bits = simd.bytes([0u8; 32]);
-        for (part, ours) in (0..PARTS as u32).zip(&self.squares[lane]) {
-            bits = bits + ours.differing_bits(Self::part(simd, self.target, corner, part));
+        let area = (self.target).area(self.centres.simd(), corner, [SIDE as u8; 2]);
+        self.differing_bits_at(lane, area, [0, 0])
+    }
+
+    /// At the square that starts at `[x, y]` of an area.
+    #[inline(always)]
+    fn differing_bits_at(&self, lane: usize, area: Area, [x, y]: [u8; 2]) -> Bytes {
+        let mut bits = self.centres.simd().bytes([0u8; 32]);
+        for (part, ours) in (0..PARTS as u8).zip(&self.squares[lane]) {
+            bits = bits + ours.differing_bits(area.runs::<SIDE>([x, y + part], PARTS as u8));
         }
         bits
     }
@@ -115,43 +109,38 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
         for (lane, bits) in bits.iter_mut().enumerate() {
             *bits = self.differing_bits(lane, corners.indices()[lane]);
         }
-        self.costs(there, &bits)
+        self.costs(there, there.simd().totals(&bits))
     }
 
     /// Every lane's mismatches at the vectors [`AROUND`] its own.
     #[inline(always)]
     pub fn mismatches_around(&self, vectors: Xys) -> [Ints; 8] {
         let (simd, there) = (vectors.simd(), self.centres + vectors);
-        let zero = simd.bytes([0u8; 32]);
         let corners = self.corners_near(there) - self.target.stride() - 1;
-        let mut bits = [[[zero; LANES]; 3]; 3];
-        for (lane, square) in self.squares.iter().enumerate() {
-            for (column, bits) in bits.iter_mut().enumerate() {
-                let corner = corners.indices()[lane].wrapping_add(column as u32);
-                let mut sums = [zero; 3];
-                let mut above = Self::part(simd, self.target, corner, 0);
-                let mut level = Self::part(simd, self.target, corner, 1);
-                for (part, ours) in (2..PARTS as u32 + 2).zip(square) {
-                    let below = Self::part(simd, self.target, corner, part);
-                    sums[0] = sums[0] + ours.differing_bits(above);
-                    sums[1] = sums[1] + ours.differing_bits(level);
-                    sums[2] = sums[2] + ours.differing_bits(below);
-                    (above, level) = (level, below);
-                }
-                (bits[0][lane], bits[2][lane]) = (sums[0], sums[2]);
-                if column != 1 {
-                    bits[1][lane] = sums[1];
-                }
-            }
+        let mut totals = [[[0; 4]; LANES]; 2];
+        for (lane, &corner) in corners.indices().iter().enumerate() {
+            let area = self.target.area(simd, corner, [SIDE as u8 + 2; 2]);
+            totals[0][lane] = self.four_steps::<0>(lane, area);
+            totals[1][lane] = self.four_steps::<4>(lane, area);
         }
-        let mut costs = [simd.splat(0); 8];
-        for (cost, step) in costs.iter_mut().zip(AROUND) {
-            *cost = self.costs(
-                there + step,
-                &bits[(step.x + 1) as usize][(step.y + 1) as usize],
-            );
+        let ([a, b, c, d], [e, f, g, h]) = (simd.transpose(totals[0]), simd.transpose(totals[1]));
+        let mut costs = [a, b, c, d, e, f, g, h];
+        for (cost, &step) in costs.iter_mut().zip(&AROUND) {
+            *cost = self.costs(there + step, *cost);
         }
         costs
+    }
+
+    /// One lane's differing bits at four of the steps [`AROUND`] the middle square of an area.
+    #[inline(always)]
+    fn four_steps<const FIRST: usize>(&self, lane: usize, area: Area) -> [i32; 4] {
+        let start = |index: usize| [AROUND[index].x, AROUND[index].y].map(|at| (at + 1) as u8);
+        self.centres.simd().four_totals([
+            self.differing_bits_at(lane, area, start(FIRST)),
+            self.differing_bits_at(lane, area, start(FIRST + 1)),
+            self.differing_bits_at(lane, area, start(FIRST + 2)),
+            self.differing_bits_at(lane, area, start(FIRST + 3)),
+        ])
     }
 
     /// The corners of squares that are safe to read. Those centred up to a pixel outside the frame
@@ -164,8 +153,8 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
     }
 
     #[inline(always)]
-    fn costs(&self, there: Xys, bits: &[Bytes; LANES]) -> Ints {
+    fn costs(&self, there: Xys, bits: Ints) -> Ints {
         let inside = there.is_inside(self.target.size());
-        inside.select(there.simd().totals(bits) * Self::SCALE, OUTSIDE_COST)
+        inside.select(bits * Self::SCALE, OUTSIDE_COST)
     }
 }

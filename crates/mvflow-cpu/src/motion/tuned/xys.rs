@@ -68,6 +68,11 @@ impl Xys {
     }
 
     #[inline(always)]
+    pub fn permuted(self, lanes: Ints) -> Self {
+        Self::new(self.x.permuted(lanes), self.y.permuted(lanes))
+    }
+
+    #[inline(always)]
     pub fn abs(self) -> Self {
         Self::new(self.x.abs(), self.y.abs())
     }
