@@ -10,16 +10,9 @@ use crate::motion::field::Field;
 use crate::motion::xy::{AROUND, Xy};
 
 /// The cell at `place`, with every pixel on its own model. `confidences` are the search's.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub(super) fn candidates(models: &Field<Affine>, confidences: &[u8], place: Xy) -> Cell {
     let own = models.at(place);
-    let mut cell = Cell {
-        models: [own; CANDIDATES as usize],
-        penalties: Default::default(),
-        count: 1,
-        doubt: 0,
-        picks: Default::default(),
-    };
+    let mut cell = Cell::alone(own);
     let mut dissent = 0;
     for (distance, penalty) in [(1, NEIGHBOUR_COST), (FAR_RING, 2 * NEIGHBOUR_COST)] {
         for step in AROUND {
@@ -27,15 +20,9 @@ pub(super) fn candidates(models: &Field<Affine>, confidences: &[u8], place: Xy) 
             let model = models.at(other).carried((place - other) * CELL as i32);
             let gap = |kept: &Affine| (model.vector - kept.vector).length();
             dissent += gap(&own).min(MAX_DISSENT);
-            let slot = usize::from(cell.count);
-            if slot < cell.models.len()
-                && cell
-                    .models
-                    .iter()
-                    .all(|kept| gap(kept) >= DISTINCT * distance)
-            {
-                (cell.models[slot], cell.penalties[slot]) = (model, penalty as u8);
-                cell.count += 1;
+            let is_distinct = |kept: &Affine| gap(kept) >= DISTINCT * distance;
+            if u32::from(cell.count) < CANDIDATES && cell.models.iter().all(is_distinct) {
+                cell.keep(model, penalty);
             }
         }
     }

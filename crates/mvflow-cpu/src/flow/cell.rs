@@ -1,5 +1,6 @@
 //! A cell's candidate models, and which of them each of its pixels has picked.
 
+use bytemuck::Zeroable;
 use mvflow_core::Size;
 use mvflow_core::flow::tuning::{CANDIDATES, CELL};
 use mvflow_core::motion::tuning::{GRADIENT_BITS, VECTOR_BITS};
@@ -11,7 +12,7 @@ use crate::motion::xy::Xy;
 /// A cell's side.
 pub(super) const SIDE: usize = CELL as usize;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Cell {
     /// Described around this cell's middle. The first is its own.
     pub models: [Affine; CANDIDATES as usize],
@@ -26,6 +27,24 @@ pub(super) struct Cell {
 }
 
 impl Cell {
+    /// With no model but its own, and no doubt.
+    #[inline(always)]
+    pub fn alone(own: Affine) -> Self {
+        Self {
+            models: [own; CANDIDATES as usize],
+            count: 1,
+            ..Self::zeroed()
+        }
+    }
+
+    /// Adds a model, for which there must be room.
+    #[inline(always)]
+    pub fn keep(&mut self, model: Affine, penalty: u32) {
+        let slot = usize::from(self.count);
+        (self.models[slot], self.penalties[slot]) = (model, penalty as u8);
+        self.count += 1;
+    }
+
     /// Whether its pixels have a choice.
     #[inline(always)]
     pub fn is_contested(&self) -> bool {

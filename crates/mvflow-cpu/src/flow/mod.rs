@@ -19,9 +19,10 @@ use mvflow_core::Result;
 use mvflow_core::flow::{Flow, FlowSettings, directions};
 use mvflow_core::search::Direction;
 
-use self::cell::Cells;
+use self::cell::{Cell, Cells};
 use self::choose::Chooser;
 use self::render::Sources;
+use crate::motion::affine::Affine;
 use crate::motion::field::Field;
 use crate::motion::{self, Fitted};
 use crate::pyramid::Pyramid;
@@ -58,16 +59,10 @@ fn estimate_with(
             target: &codes[1 - from],
             opposite: &models[1 - from],
         };
-        Cells(Field::from_fn(&models[from].stage, |place| {
-            let mut cell = candidates::candidates(&models[from], &confidences[from], place);
-            if cell.is_contested() {
-                cell.picks = match simd {
-                    Some(simd) => tuned::choose(simd, &chooser, &cell, place),
-                    None => choose::choose(&chooser, &cell, place),
-                };
-            }
-            cell
-        }))
+        Cells(match simd {
+            Some(simd) => tuned::cells(simd, &chooser, &models[from], &confidences[from]),
+            None => cells(&chooser, &models[from], &confidences[from]),
+        })
     });
     let mut flows = [None, None];
     for from in directions(direction) {
@@ -82,4 +77,15 @@ fn estimate_with(
         flows[from] = Some(render::render(simd, &sources)?);
     }
     Ok(flows)
+}
+
+/// Every cell, with its candidates and its picks.
+fn cells(chooser: &Chooser, models: &Field<Affine>, confidences: &[u8]) -> Field<Cell> {
+    Field::from_fn(&models.stage, |place| {
+        let mut cell = candidates::candidates(models, confidences, place);
+        if cell.is_contested() {
+            cell.picks = choose::choose(chooser, &cell, place);
+        }
+        cell
+    })
 }

@@ -180,12 +180,11 @@ fn encode(plane: Plane, top: i32, stride: usize, rows: &mut [u8], sums: &mut [u1
                 .iter()
                 .fold(*sum, |sum, &grey| sum.wrapping_add(grey.into()));
         }
-        for (bit, offset) in PATTERN.into_iter().enumerate() {
-            let mask = 1 << bit;
-            for ((code, centre), other) in codes.iter_mut().zip(pixels([0, 0])).zip(pixels(offset))
-            {
-                *code |= if other > centre { mask } else { 0 };
-            }
+        let centres = &pixels([0, 0])[..codes.len()];
+        let others = PATTERN.map(|offset| &pixels(offset)[..codes.len()]);
+        for (x, (code, centre)) in codes.iter_mut().zip(centres).enumerate() {
+            let bits = (0..8).map(|bit| u8::from(others[bit][x] > *centre) << bit);
+            *code = bits.fold(0, |code, bit| code | bit);
         }
     }
 }

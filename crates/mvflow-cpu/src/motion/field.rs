@@ -83,7 +83,11 @@ impl Field<Xy> {
                 *vector = self.at(Xy::new(x >> shift, y >> shift)) * 2;
             }
         });
-        Self { stage: *finer, grid, values }
+        Self {
+            stage: *finer,
+            grid,
+            values,
+        }
     }
 }
 
@@ -126,7 +130,11 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn round_trip(&self, cell: Xy) -> u32 {
         let vector = self.field.at(cell);
-        (vector + self.opposite.at_pixel(centre(&self.field.stage, cell) + vector)).length()
+        (vector
+            + self
+                .opposite
+                .at_pixel(centre(&self.field.stage, cell) + vector))
+        .length()
     }
 
     /// A vector of the first frame's, as this direction would have it.

@@ -216,7 +216,9 @@ impl Costs {
     #[inline(always)]
     fn at(&self, vector: Xy) -> u32 {
         let side = 2 * self.radius as u32;
-        let Xy { x, y } = vector.map(|at| at + self.radius).within(Size::new(side, side));
+        let Xy { x, y } = vector
+            .map(|at| at + self.radius)
+            .within(Size::new(side, side));
         self.rows[y as usize][x as usize].into()
     }
 
@@ -243,8 +245,9 @@ impl Costs {
     /// their tips, or a repeat that falls on a whole pixel would beat a match between pixels.
     fn shortest_equal(&self) -> Xy {
         let with_length = |vector: Xy| {
-            let [right, left, below, above] = [0, 1, 2, 3].map(|step| self.at(vector + AROUND[step]));
-            if right.min(left).min(below).min(above) + self.contrast / 32 < self.at(vector) {
+            let beside = |step: usize| self.at(vector + AROUND[step]);
+            let lowest = beside(0).min(beside(1)).min(beside(2)).min(beside(3));
+            if lowest + self.contrast / 32 < self.at(vector) {
                 return None;
             }
             let tip = self.at(vector).saturating_sub(self.above_tip(vector));

@@ -28,7 +28,8 @@ macro_rules! absent {
 absent! {
     and or xor add sub mul div min max shl shr equal greater: (Register, Register) -> Register;
     permute add_shorts sub_shorts min_shorts max_shorts add_bytes: (Register, Register) -> Register;
-    abs short_lengths count_ones: (Register) -> Register;
+    min_unsigned_shorts dot_shorts: (Register, Register) -> Register;
+    abs abs_shorts count_ones: (Register) -> Register;
     select: (Register, Register, Register) -> Register;
     bits: (Register) -> u8;
     transpose: ([[i32; 4]; 8]) -> [Register; 4];

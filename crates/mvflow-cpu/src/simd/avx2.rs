@@ -1,6 +1,5 @@
 //! The operations on x86-64. The types that call them say what they do.
 
-use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
@@ -43,31 +42,19 @@ binary! {
     max = _mm256_max_epi32,
     shl = _mm256_sllv_epi32,
     shr = _mm256_srav_epi32,
+    equal = _mm256_cmpeq_epi32,
+    greater = _mm256_cmpgt_epi32,
     permute = _mm256_permutevar8x32_epi32,
     add_shorts = _mm256_add_epi16,
     sub_shorts = _mm256_sub_epi16,
     min_shorts = _mm256_min_epi16,
     max_shorts = _mm256_max_epi16,
+    dot_shorts = _mm256_madd_epi16,
+    min_unsigned_shorts = _mm256_min_epu16,
     add_bytes = _mm256_add_epi8,
 }
 
 operations! {
-    /// The same register, of which the compiler then knows nothing. It would otherwise narrow a mask
-    /// to 16-bit lanes between its uses, and widen it again.
-    fn opaque(mut a: Register) -> Register {
-        // SAFETY: there is no instruction.
-        unsafe { asm!("/* {0} */", inout(ymm_reg) a, options(pure, nomem, nostack, preserves_flags)) };
-        a
-    }
-
-    pub(super) fn equal(a: Register, b: Register) -> Register {
-        opaque(_mm256_cmpeq_epi32(a, b))
-    }
-
-    pub(super) fn greater(a: Register, b: Register) -> Register {
-        opaque(_mm256_cmpgt_epi32(a, b))
-    }
-
     pub(super) fn abs(a: Register) -> Register {
         _mm256_abs_epi32(a)
     }
@@ -112,10 +99,9 @@ operations! {
         // SAFETY: only the runs are read.
         unsafe {
             let run = |row: usize| first.add(row * stride).cast::<f64>().read_unaligned();
-            // As doubles, the second of two runs is loaded straight into its place.
             let two = |row: usize| _mm_setr_pd(run(row), run(row + 1));
             match WIDTH {
-                8 => opaque(cast(_mm256_setr_m128d(two(0), two(2)))),
+                8 => cast(_mm256_setr_m128d(two(0), two(2))),
                 16 => _mm256_loadu2_m128i(first.add(stride).cast(), first.cast()),
                 _ => _mm256_loadu_si256(first.cast()),
             }
@@ -126,8 +112,8 @@ operations! {
         _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi32(first, second))
     }
 
-    pub(super) fn short_lengths(a: Register) -> Register {
-        _mm256_madd_epi16(_mm256_abs_epi16(a), _mm256_set1_epi16(1))
+    pub(super) fn abs_shorts(a: Register) -> Register {
+        _mm256_abs_epi16(a)
     }
 
     pub(super) fn count_ones(a: Register) -> Register {

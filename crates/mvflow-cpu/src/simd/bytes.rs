@@ -28,7 +28,10 @@ impl Simd {
     #[inline(always)]
     pub fn totals(self, registers: &[Bytes; LANES]) -> Ints {
         let [a, b, c, d, e, f, g, h] = *registers;
-        let (low, high) = (self.four_totals([a, b, c, d]), self.four_totals([e, f, g, h]));
+        let (low, high) = (
+            self.four_totals([a, b, c, d]),
+            self.four_totals([e, f, g, h]),
+        );
         Ints(proven!(join(low, high)))
     }
 }

@@ -58,7 +58,9 @@ by_halves! {
     sub_shorts(a, b) = vsubq_s16(a, b),
     min_shorts(a, b) = vminq_s16(a, b),
     max_shorts(a, b) = vmaxq_s16(a, b),
-    short_lengths(a) = vpaddlq_s16(vabsq_s16(a)),
+    min_unsigned_shorts(a, b) = vminq_u16(a, b),
+    abs_shorts(a) = vabsq_s16(a),
+    dot_shorts(a, b) = vpaddlq_s16(vmulq_s16(a, b)),
     add_bytes(a, b) = vaddq_u8(a, b),
     count_ones(a) = vcntq_u8(a),
 }

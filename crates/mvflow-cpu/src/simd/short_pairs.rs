@@ -44,7 +44,27 @@ impl ShortPairs {
     /// The sum of each pair's sizes. No number may be `i16::MIN`.
     #[inline(always)]
     pub fn length(self) -> Ints {
-        Ints(proven!(short_lengths(self.0)))
+        self.abs().dot(Self(cast([1i16; 2 * LANES])))
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self(proven!(abs_shorts(self.0)))
+    }
+
+    /// The sum of each lane's two products, which must each fit 16 bits.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Ints {
+        Ints(proven!(dot_shorts(self.0, other.0)))
+    }
+
+    /// With no number, read as a `u16`, over `most`.
+    #[inline(always)]
+    pub fn capped(self, most: u16) -> Self {
+        Self(proven!(min_unsigned_shorts(
+            self.0,
+            cast([most; 2 * LANES])
+        )))
     }
 
     /// With no number's size over `most`.

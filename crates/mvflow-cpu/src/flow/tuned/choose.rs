@@ -3,31 +3,43 @@
 
 use mvflow_core::flow::tuning::{CELL, LEAVING_COST, MAX_ROUND_TRIP_COST, ROUND_TRIP_STEP};
 
+use super::candidates::candidates;
 use super::cell::{cells_of, destinations, vectors_at};
-use crate::flow::cell::{Cell, SIDE};
+use crate::flow::cell::Cell;
 use crate::flow::choose::{Chooser, Runs, TILE, choose_by};
 use crate::motion::affine::Affine;
+use crate::motion::field::Field;
 use crate::motion::tuned::affines::Affines;
 use crate::motion::tuned::xys::Xys;
 use crate::motion::xy::Xy;
 use crate::simd::{LANES, Simd};
 
-pub(in crate::flow) fn choose(
+/// Every cell, with its candidates and its picks.
+pub(in crate::flow) fn cells(
     simd: Simd,
     chooser: &Chooser,
-    cell: &Cell,
-    place: Xy,
-) -> [u16; SIDE] {
-    simd.run(
+    models: &Field<Affine>,
+    confidences: &[u8],
+) -> Field<Cell> {
+    Field::from_batches(
+        simd,
+        &models.stage,
         #[inline(always)]
-        || {
-            choose_by(
-                chooser,
-                cell,
-                place,
-                #[inline(always)]
-                |model, corner| runs(simd, chooser, model, place, corner),
-            )
+        |batch| {
+            let mut cells = candidates(models, confidences, batch);
+            for (x, cell) in (batch.first.x..models.grid.width as i32).zip(&mut cells) {
+                if cell.is_contested() {
+                    let place = Xy::new(x, batch.first.y);
+                    cell.picks = choose_by(
+                        chooser,
+                        cell,
+                        place,
+                        #[inline(always)]
+                        |model, corner| runs(simd, chooser, model, place, corner),
+                    );
+                }
+            }
+            cells
         },
     )
 }

@@ -2,8 +2,8 @@
 
 use mvflow_core::Plane;
 use mvflow_core::flow::tuning::{
-    CANDIDATES, CELL, CONFIRMED_TAP_WEIGHT, MAX_TAP_DISTANCE, MEDIAN_STEP, SAME_SURFACE, TAP_GREY_STEP,
-    TAP_WEIGHT,
+    CANDIDATES, CELL, CONFIRMED_TAP_WEIGHT, MAX_TAP_DISTANCE, MEDIAN_STEP, SAME_SURFACE,
+    TAP_GREY_STEP, TAP_WEIGHT,
 };
 
 use super::cell::{cells_of, vectors_at};
@@ -36,11 +36,17 @@ pub(super) fn median(simd: Simd, sources: &Sources, corner: Xy, vectors: &mut [X
         TapColumn::new(simd, sources, corner, STEP),
     ];
     let zero = simd.splat(0);
-    let mut taps = [Tap { vectors: Xys::new(zero, zero), weights: zero }; TAPS];
+    let mut taps = [Tap {
+        vectors: Xys::new(zero, zero),
+        weights: zero,
+    }; TAPS];
     for (y, vectors) in (corner.y..).zip(vectors) {
         let start = Xy::new(corner.x, y);
         let own_greys = greys_from(simd, sources.grey, start);
-        for (down, taps) in [-STEP, 0, STEP].into_iter().zip(taps.as_chunks_mut::<3>().0) {
+        for (down, taps) in [-STEP, 0, STEP]
+            .into_iter()
+            .zip(taps.as_chunks_mut::<3>().0)
+        {
             for (tap, column) in taps.iter_mut().zip(&columns) {
                 *tap = column.read(sources.grey, start, down, own_greys);
             }
@@ -77,7 +83,11 @@ impl<'a> CellPair<'a> {
         Self {
             picks: cells.map(|cell| &cell.picks),
             confirmed: indices.map(|index| &sources.confirmed.values[index]),
-            models: Affines::gather(simd, #[inline(always)] |lane| &cells[lane / 4].models[lane % 4]),
+            models: Affines::gather(
+                simd,
+                #[inline(always)]
+                |lane| &cells[lane / 4].models[lane % 4],
+            ),
         }
     }
 }
@@ -86,7 +96,10 @@ impl<'a> TapColumn<'a> {
     #[inline(always)]
     fn new(simd: Simd, sources: &Sources<'a>, corner: Xy, across: i32) -> Self {
         let (first, size) = (corner + Xy::new(across, 0), sources.grey.size());
-        let (pickers, place) = (Xys::row_from(simd, first).within(size), cell_of(first.within(size)));
+        let (pickers, place) = (
+            Xys::row_from(simd, first).within(size),
+            cell_of(first.within(size)),
+        );
         Self {
             left: first.x,
             columns: pickers.x - place.x * CELL as i32,
@@ -109,10 +122,13 @@ impl<'a> TapColumn<'a> {
 
         let picks = i32::from(pair.picks[0][row]) | i32::from(pair.picks[1][row]) << (2 * CELL);
         let picks = simd.splat(picks) >> (self.columns * 2) & 3;
-        let models = pair.models.permuted((self.columns >> CELL.ilog2()) * CANDIDATES + picks);
+        let models = pair
+            .models
+            .permuted((self.columns >> CELL.ilog2()) * CANDIDATES + picks);
         let places = Xys::new(self.places, simd.splat(cell_of(picker).y));
 
-        let confirmed = i32::from(pair.confirmed[0][row]) | i32::from(pair.confirmed[1][row]) << CELL;
+        let confirmed =
+            i32::from(pair.confirmed[0][row]) | i32::from(pair.confirmed[1][row]) << CELL;
         let is_confirmed = (simd.splat(confirmed) >> self.columns & 1).above(0);
         let full = is_confirmed.select(CONFIRMED_TAP_WEIGHT, TAP_WEIGHT);
         let contrast = (greys_from(simd, grey, Xy::new(self.left, picker.y)) - own_greys).abs();

@@ -1,13 +1,14 @@
 //! Dense flow's steps with AVX2 or NEON. Each equals the plain twin of its name, which says what is
 //! computed and why. Unless a file says otherwise, the lanes are the eight pixels of a cell's row.
 
+mod candidates;
 mod cell;
 mod choose;
 mod confirm;
 mod median;
 mod render;
 
-pub(super) use self::choose::choose;
+pub(super) use self::choose::cells;
 pub(super) use self::confirm::confirm_cell;
 pub(super) use self::render::render_rows;
 

@@ -8,7 +8,7 @@ use super::xys::Xys;
 use crate::motion::affine::{Affine, Gradient, UNIT};
 use crate::motion::field::Field;
 use crate::motion::xy::Xy;
-use crate::simd::{Ints, LANES, Simd};
+use crate::simd::{Ints, LANES, Mask, Simd};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Gradients {
@@ -78,6 +78,14 @@ impl Gradients {
         Self::saturating(across - Xy::new(UNIT, 0), down - Xy::new(0, UNIT))
     }
 
+    /// Whether [`displace`](Self::displace) may move a run whose middle is up to `furthest` half
+    /// pixels from the window's centre.
+    #[inline(always)]
+    pub fn displaces(self, furthest: Xy) -> Mask {
+        let most = self.across.abs() * furthest.x + self.down.abs() * furthest.y;
+        !most.reach().below(UNIT)
+    }
+
     #[inline(always)]
     pub fn displace(self, places: Xys, length: i32) -> Xys {
         let middles_in_halves = places * 2 + Xy::new(length, 1);
@@ -121,10 +129,18 @@ impl Affines {
     }
 
     #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Affine {
+        Affine {
+            vector: self.vector.lane(lane),
+            gradient: self.gradient.lane(lane),
+        }
+    }
+
+    #[inline(always)]
     pub fn to_array(self) -> [Affine; LANES] {
         let mut models = [Affine::default(); LANES];
         for (lane, model) in models.iter_mut().enumerate() {
-            (model.vector, model.gradient) = (self.vector.lane(lane), self.gradient.lane(lane));
+            *model = self.lane(lane);
         }
         models
     }

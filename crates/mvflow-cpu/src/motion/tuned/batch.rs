@@ -11,7 +11,7 @@ use crate::simd::{LANES, ShortPairs, Simd};
 
 /// The cells from `first` on. Lanes past the row's end are worked out too, and thrown away.
 #[derive(Clone, Copy)]
-pub(super) struct Batch {
+pub(crate) struct Batch {
     pub simd: Simd,
     pub first: Xy,
 }
@@ -38,8 +38,12 @@ impl Batch {
 
     /// The opposite direction's vectors, where the cells' own `vectors` lead.
     #[inline(always)]
-    pub fn ways_back(self, view: &View, vectors: ShortPairs) -> ShortPairs {
-        let Field { stage, grid, values } = view.opposite;
+    pub(super) fn ways_back(self, view: &View, vectors: ShortPairs) -> ShortPairs {
+        let Field {
+            stage,
+            grid,
+            values,
+        } = view.opposite;
         let there = self.centres(stage) + Xys::widen(vectors);
         let indices = (there >> stage.cell.trailing_zeros()).index_in(*grid);
         let mut ways_back = [Xy::default(); LANES];
@@ -80,7 +84,7 @@ pub(crate) fn store_first<T: Copy>(lanes: [T; LANES], values: &mut [T]) {
 
 impl<T: Copy + Send + Zeroable> Field<T> {
     #[inline(always)]
-    pub(super) fn from_batches(
+    pub fn from_batches(
         simd: Simd,
         stage: &Stage,
         each: impl Fn(Batch) -> [T; LANES] + Sync,

@@ -53,19 +53,40 @@ pub(in crate::motion) struct Matches {
 
 impl Matches {
     #[inline(always)]
-    pub(super) fn from_batches(simd: Simd, stage: &Stage, each: impl Fn(Batch) -> Measured + Sync) -> Self {
-        let planes = Planes::from_batches(simd, stage.grid(), #[inline(always)] |batch| {
-            let found = each(batch);
-            [found.vectors.x, found.vectors.y, found.gradients, found.marks]
-        });
-        Self { stage: *stage, planes }
+    pub(super) fn from_batches(
+        simd: Simd,
+        stage: &Stage,
+        each: impl Fn(Batch) -> Measured + Sync,
+    ) -> Self {
+        let planes = Planes::from_batches(
+            simd,
+            stage.grid(),
+            #[inline(always)]
+            |batch| {
+                let found = each(batch);
+                [
+                    found.vectors.x,
+                    found.vectors.y,
+                    found.gradients,
+                    found.marks,
+                ]
+            },
+        );
+        Self {
+            stage: *stage,
+            planes,
+        }
     }
 
     /// The matches of the cells that are `offset` away from a batch's.
     #[inline(always)]
     pub(super) fn read(&self, batch: Batch, offset: Xy) -> Measured {
         let [x, y, gradients, marks] = self.planes.read(batch, offset);
-        Measured { vectors: Xys::new(x, y), gradients, marks }
+        Measured {
+            vectors: Xys::new(x, y),
+            gradients,
+            marks,
+        }
     }
 
     /// One cell's match.

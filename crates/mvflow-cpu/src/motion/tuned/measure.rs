@@ -79,27 +79,34 @@ fn trusts(slope: Ints, agreement: Ints, cost: Ints) -> Ints {
 #[inline(always)]
 fn costs_around(view: &View, here: Xys, vectors: Xys, slants: Gradients) -> [Ints; 5] {
     let (simd, target, there) = (here.simd(), view.target, here + vectors);
-    let starts = run_starts(view.source, here, slants);
-    let corners = target.indices_of(there.within(target.size()) - Xy::new(8, 8));
+    let ours = view.source.indices_of(here - Xy::new(8, 8));
+    let theirs = target.indices_of(there.within(target.size()) - Xy::new(8, 8));
+    let slanted = slants.displaces(Xy::new(8, ROWS as i32));
     let mut bits = [[simd.bytes([0u8; 32]); LANES]; 5];
-    for (lane, &corner) in corners.indices().iter().enumerate() {
-        // A register holds a row and the one eight further down, so the next holds those below them.
-        let mut sums = [simd.bytes([0u8; 32]); 5];
-        let mut ours = source_rows(view.source, &starts, lane, 0);
-        let area = target.area(simd, corner, [ROWS as u8; 2]);
-        let mut theirs = target_rows(area, 0);
-        for row in 1..9 {
-            let ours_below = source_rows(view.source, &starts, lane, row);
-            let theirs_below = target_rows(area, row as u8);
-            sums[0] = sums[0] + ours[0].differing_bits(theirs[0]);
-            sums[1] = sums[1] + ours[1].differing_bits(theirs[0]);
-            sums[2] = sums[2] + ours[0].differing_bits(theirs[1]);
-            sums[3] = sums[3] + ours_below[0].differing_bits(theirs[0]);
-            sums[4] = sums[4] + ours[0].differing_bits(theirs_below[0]);
-            (ours, theirs) = (ours_below, theirs_below);
-        }
-        for (bits, sum) in bits.iter_mut().zip(sums) {
-            bits[lane] = sum;
+    for lane in (!slanted).lanes() {
+        let ours = view
+            .source
+            .area(simd, ours.indices()[lane], [ROWS as u8; 2]);
+        let theirs = target.area(simd, theirs.indices()[lane], [ROWS as u8; 2]);
+        compare(
+            #[inline(always)]
+            |row| plain_rows(ours, row),
+            theirs,
+            lane,
+            &mut bits,
+        );
+    }
+    if slanted.any() {
+        let starts = run_starts(view.source, here, slants);
+        for lane in slanted.lanes() {
+            let theirs = target.area(simd, theirs.indices()[lane], [ROWS as u8; 2]);
+            compare(
+                #[inline(always)]
+                |row| slanted_rows(view.source, &starts, lane, row.into()),
+                theirs,
+                lane,
+                &mut bits,
+            );
         }
     }
     let inside = there.is_inside(target.size());
@@ -108,6 +115,31 @@ fn costs_around(view: &View, here: Xys, vectors: Xys, slants: Gradients) -> [Int
         *cost = inside.select(simd.totals(bits), CHANCE_COST);
     }
     costs
+}
+
+/// Fills one lane of the five costs' `bits`, which are zero. A register holds a row and the one eight
+/// further down, so the next holds those below them.
+#[inline(always)]
+fn compare(
+    our_rows: impl Fn(u8) -> [Bytes; 2],
+    area: Area,
+    lane: usize,
+    bits: &mut [[Bytes; LANES]; 5],
+) {
+    let mut sums = [bits[0][lane]; 5];
+    let (mut ours, mut theirs) = (our_rows(0), plain_rows(area, 0));
+    for row in 1..9 {
+        let (ours_below, theirs_below) = (our_rows(row), plain_rows(area, row));
+        sums[0] = sums[0] + ours[0].differing_bits(theirs[0]);
+        sums[1] = sums[1] + ours[1].differing_bits(theirs[0]);
+        sums[2] = sums[2] + ours[0].differing_bits(theirs[1]);
+        sums[3] = sums[3] + ours_below[0].differing_bits(theirs[0]);
+        sums[4] = sums[4] + ours[0].differing_bits(theirs_below[0]);
+        (ours, theirs) = (ours_below, theirs_below);
+    }
+    for (bits, sum) in bits.iter_mut().zip(sums) {
+        bits[lane] = sum;
+    }
 }
 
 /// The index of the left and the right run of each row of the slanted windows.
@@ -130,7 +162,12 @@ fn run_starts(source: &Census, here: Xys, slants: Gradients) -> [[Ints; 2]; ROWS
 
 /// Rows `row` and `row + 8` of one lane's window, and the same one pixel to the right.
 #[inline(always)]
-fn source_rows(source: &Census, starts: &[[Ints; 2]; ROWS], lane: usize, row: usize) -> [Bytes; 2] {
+fn slanted_rows(
+    source: &Census,
+    starts: &[[Ints; 2]; ROWS],
+    lane: usize,
+    row: usize,
+) -> [Bytes; 2] {
     let (mut runs, simd) = ([[0u64; 4]; 2], starts[0][0].simd());
     for run in 0..4 {
         let first = starts[row + 8 * (run / 2)][run % 2].indices()[lane] as usize;
@@ -143,7 +180,7 @@ fn source_rows(source: &Census, starts: &[[Ints; 2]; ROWS], lane: usize, row: us
 
 /// The same of a plain square.
 #[inline(always)]
-fn target_rows(area: Area, row: u8) -> [Bytes; 2] {
+fn plain_rows(area: Area, row: u8) -> [Bytes; 2] {
     [area.runs::<16>([0, row], 8), area.runs::<16>([1, row], 8)]
 }
 

@@ -34,7 +34,8 @@ impl<const N: usize, const BORDER: usize> Planes<N, BORDER> {
                     for x in (0..width).step_by(LANES) {
                         let first = Xy::new(x as i32, y);
                         for (plane, lanes) in each(Batch { simd, first }).iter().enumerate() {
-                            values[plane * stride + BORDER + x..][..LANES].copy_from_slice(&lanes.to_array());
+                            values[plane * stride + BORDER + x..][..LANES]
+                                .copy_from_slice(&lanes.to_array());
                         }
                     }
                 },
@@ -53,15 +54,20 @@ impl<const N: usize, const BORDER: usize> Planes<N, BORDER> {
     /// Gives each cell of the border the numbers of the nearest cell of the grid.
     pub fn with_edges_repeated(mut self) -> Self {
         let (stride, row) = (self.stride as usize, N * self.stride as usize);
-        let (right, bottom) = (BORDER + self.grid.width as usize, BORDER + self.grid.height as usize);
+        let (right, bottom) = (
+            BORDER + self.grid.width as usize,
+            BORDER + self.grid.height as usize,
+        );
         for plane in self.values[BORDER * row..bottom * row].chunks_mut(stride) {
             let (first, last) = (plane[BORDER], plane[right - 1]);
             plane[..BORDER].fill(first);
             plane[right..].fill(last);
         }
         for y in 0..BORDER {
-            self.values.copy_within(BORDER * row..(BORDER + 1) * row, y * row);
-            self.values.copy_within((bottom - 1) * row..bottom * row, (bottom + y) * row);
+            self.values
+                .copy_within(BORDER * row..(BORDER + 1) * row, y * row);
+            self.values
+                .copy_within((bottom - 1) * row..bottom * row, (bottom + y) * row);
         }
         self
     }
@@ -69,18 +75,26 @@ impl<const N: usize, const BORDER: usize> Planes<N, BORDER> {
     #[inline(always)]
     fn index_of(&self, cell: Xy) -> u32 {
         let Xy { x, y } = cell + Xy::new(BORDER as i32, BORDER as i32);
-        (y as u32).wrapping_mul(N as u32 * self.stride).wrapping_add(x as u32)
+        (y as u32)
+            .wrapping_mul(N as u32 * self.stride)
+            .wrapping_add(x as u32)
     }
 
     /// The numbers of the cells that are `offset` away from a batch's.
     #[inline(always)]
     pub fn read(&self, batch: Batch, offset: Xy) -> [Ints; N] {
-        (batch.simd).strided_ints(&self.values, self.index_of(batch.first + offset), self.stride)
+        (batch.simd).strided_ints(
+            &self.values,
+            self.index_of(batch.first + offset),
+            self.stride,
+        )
     }
 
     /// One cell's numbers.
     #[inline(always)]
     pub fn at(&self, cell: Xy) -> [i32; N] {
-        std::array::from_fn(|plane| self.values[self.index_of(cell) as usize + plane * self.stride as usize])
+        std::array::from_fn(|plane| {
+            self.values[self.index_of(cell) as usize + plane * self.stride as usize]
+        })
     }
 }

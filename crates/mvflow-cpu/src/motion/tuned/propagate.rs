@@ -59,10 +59,15 @@ struct Cells(Planes<2, REACH>);
 
 impl Cells {
     fn new(simd: Simd, view: &View) -> Self {
-        let planes = Planes::from_batches(simd, view.field.grid, #[inline(always)] |batch| {
-            let vectors = batch.vectors(view.field);
-            [vectors.to_bits(), batch.ways_back(view, vectors).to_bits()]
-        });
+        let planes = Planes::from_batches(
+            simd,
+            view.field.grid,
+            #[inline(always)]
+            |batch| {
+                let vectors = batch.vectors(view.field);
+                [vectors.to_bits(), batch.ways_back(view, vectors).to_bits()]
+            },
+        );
         Self(planes.with_edges_repeated())
     }
 
@@ -70,7 +75,10 @@ impl Cells {
     #[inline(always)]
     fn read(&self, batch: Batch, offset: Xy) -> [ShortPairs; 2] {
         let [vectors, ways_back] = self.0.read(batch, offset);
-        [ShortPairs::from_bits(vectors), ShortPairs::from_bits(ways_back)]
+        [
+            ShortPairs::from_bits(vectors),
+            ShortPairs::from_bits(ways_back),
+        ]
     }
 }
 
@@ -114,7 +122,7 @@ fn improve<const SIDE: usize, const PARTS: usize>(
 
     let search = Search::<SIDE, PARTS> {
         windows: &Windows::new([view.source, view.target], centres, models.gradient.slant()),
-        neighbours: &neighbours,
+        pulls: Pulls::new(&neighbours),
         longest: stage.longest() as i16,
     };
     let (jump, cost) = search.cheapest(&candidates);
@@ -150,12 +158,20 @@ impl Neighbours {
     fn around(cells: &Cells, stage: &Stage, batch: Batch, gradients: Gradients) -> Self {
         let zero = batch.simd.splat(0);
         let (mut vectors, mut weights) = ([ShortPairs::from_bits(zero); 8], [zero; 8]);
-        let per_cell = Gradients { across: gradients.across * stage.cell, down: gradients.down * stage.cell };
+        let per_cell = Gradients {
+            across: gradients.across * stage.cell,
+            down: gradients.down * stage.cell,
+        };
         for index in 0..8 {
             let [theirs, way_back] = cells.read(batch, AROUND[index]);
-            vectors[index] = theirs - per_cell.over_same(AROUND[index]).round_off(GRADIENT_BITS).narrow();
+            vectors[index] = theirs
+                - per_cell
+                    .over_same(AROUND[index])
+                    .round_off(GRADIENT_BITS)
+                    .narrow();
             let is_lost = (theirs + way_back).length().above(MAX_ROUND_TRIP);
-            weights[index] = is_lost.select(stage.smoothness(), CONFIRMED_WEIGHT * stage.smoothness());
+            weights[index] =
+                is_lost.select(stage.smoothness(), CONFIRMED_WEIGHT * stage.smoothness());
         }
         Self { vectors, weights }
     }
@@ -172,15 +188,6 @@ impl Neighbours {
     }
 
     #[inline(always)]
-    fn pull(&self, vectors: ShortPairs) -> Ints {
-        let mut cost = self.weights[0].simd().splat(0);
-        for (&theirs, &weight) in self.vectors.iter().zip(&self.weights) {
-            cost = cost + weight * (vectors - theirs).length().min(MAX_DISAGREEMENT);
-        }
-        cost
-    }
-
-    #[inline(always)]
     fn agree_with(&self, own: ShortPairs, unconfirmed_weight: u32) -> Mask {
         let mut agree = self.weights[0].simd().mask(true);
         for (&theirs, &weight) in self.vectors.iter().zip(&self.weights) {
@@ -188,6 +195,47 @@ impl Neighbours {
             agree = agree & weight.above(unconfirmed_weight) & is_near;
         }
         agree
+    }
+}
+
+/// [`Neighbours`] two by two, which takes a third fewer instructions to sum.
+struct Pulls {
+    x: [ShortPairs; 4],
+    y: [ShortPairs; 4],
+    weights: [ShortPairs; 4],
+}
+
+impl Pulls {
+    #[inline(always)]
+    fn new(Neighbours { vectors, weights }: &Neighbours) -> Self {
+        let any = [vectors[0]; 4];
+        let mut pulls = Self {
+            x: any,
+            y: any,
+            weights: any,
+        };
+        for pair in 0..4 {
+            let (one, other) = (Xys::widen(vectors[pair]), Xys::widen(vectors[pair + 4]));
+            pulls.x[pair] = ShortPairs::zip(one.x, other.x);
+            pulls.y[pair] = ShortPairs::zip(one.y, other.y);
+            pulls.weights[pair] = ShortPairs::zip(weights[pair], weights[pair + 4]);
+        }
+        pulls
+    }
+
+    #[inline(always)]
+    fn on(&self, vectors: ShortPairs) -> Ints {
+        let Xys { x, y } = Xys::widen(vectors);
+        let mut cost = x.simd().splat(0);
+        let (x, y) = (ShortPairs::zip(x, x), ShortPairs::zip(y, y));
+        for pair in 0..4 {
+            let disagreements = (x - self.x[pair]).abs() + (y - self.y[pair]).abs();
+            cost = cost
+                + disagreements
+                    .capped(MAX_DISAGREEMENT as u16)
+                    .dot(self.weights[pair]);
+        }
+        cost
     }
 }
 
@@ -232,7 +280,7 @@ impl Candidates {
 
 struct Search<'a, const SIDE: usize, const PARTS: usize> {
     windows: &'a Windows<'a, SIDE, PARTS>,
-    neighbours: &'a Neighbours,
+    pulls: Pulls,
     longest: i16,
 }
 
@@ -242,7 +290,7 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
     #[inline(always)]
     fn cheapest(&self, candidates: &Candidates) -> (ShortPairs, Ints) {
         let own = candidates.vectors[0];
-        let own_cost = self.neighbours.pull(own) + self.windows.mismatches(Xys::widen(own));
+        let own_cost = self.pulls.on(own) + self.windows.mismatches(Xys::widen(own));
         let (simd, mut least) = (own_cost.simd(), own_cost << PLACE_BITS);
         // Each lane of each place has a bit in `wanted`, and a slot: first for its corner, and then,
         // if it is wanted, for its mismatch.
@@ -250,7 +298,7 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
         let (mut slots, mut pull_ranks) = ([[0; LANES]; PLACES], [least; VECTORS]);
         for place in 1..candidates.count {
             let vectors = candidates.vectors[place];
-            let pull = self.neighbours.pull(vectors);
+            let pull = self.pulls.on(vectors);
             let (corners, inside) = self.windows.moved(Xys::widen(vectors));
             let may_win = candidates.is_new(place) & pull.below(own_cost);
             slots[place] = (may_win & inside).select(corners, OUTSIDE_COST).to_array();
@@ -263,8 +311,8 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
                 slots[bit] = self.windows.mismatch(bit % LANES, slots[bit] as u32);
             }
         }
-        for (&pull_rank, &mismatches) in pull_ranks.iter().zip(&slots).take(candidates.count).skip(1) {
-            least = least.min(pull_rank + (simd.ints(mismatches) << PLACE_BITS));
+        for place in 1..candidates.count {
+            least = least.min(pull_ranks[place] + (simd.ints(slots[place]) << PLACE_BITS));
         }
         let (mut best, places) = (own, least & ((1 << PLACE_BITS) - 1));
         for place in 1..candidates.count {
@@ -280,7 +328,7 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
         let mut best = jump;
         for (&step, &mismatch) in AROUND.iter().zip(&mismatches) {
             let vectors = jump + Xys::splat(least.simd(), step).narrow();
-            let cost = self.neighbours.pull(vectors) + mismatch;
+            let cost = self.pulls.on(vectors) + mismatch;
             // A step that the limit would shorten lands on a vector that was tried before it.
             let wins = cost.below(least) & vectors.limited(self.longest).equals(vectors);
             (best, least) = (best.replaced(wins, vectors), wins.select(cost, least));

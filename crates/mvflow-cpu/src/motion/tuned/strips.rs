@@ -55,7 +55,9 @@ impl<'a, const COUNT: usize> Words<'a, COUNT> {
         for (starts, words) in starts.iter().zip(self.codes.as_chunks::<WORDS_PER_SUM>().0) {
             let mut bits = simd.bytes([0u8; STRIP]);
             for (start, word) in starts.iter().zip(words) {
-                let area = self.target.area(simd, start.wrapping_add_signed(shift), size);
+                let area = self
+                    .target
+                    .area(simd, start.wrapping_add_signed(shift), size);
                 for (column, ours) in (0..4).zip(word) {
                     bits = bits + ours.differing_bits(area.runs::<WIDTH>([column, 0], 1));
                 }
@@ -122,10 +124,15 @@ fn cheapest(simd: Simd, [source, target]: [&Census; 2], centre: Xy, radius: i32)
         std::array::from_fn(|word| centre + Xy::new(word as i32 % 2 * 4 - 4, word as i32 / 2 - 4));
     let words = Words::new(simd, [source, target], &places);
     let window = Window::<8>::new(source, centre, Gradient::ZERO);
-    let rank_of = identity(#[inline(always)] |vector: Xy| {
-        let cost = SEED_LENGTH_COST * vector.length() + window.mismatch(target, vector);
-        (cost as i32) << (2 * AXIS_BITS) | (vector.y + radius) << AXIS_BITS | (vector.x + radius)
-    });
+    let rank_of = identity(
+        #[inline(always)]
+        |vector: Xy| {
+            let cost = SEED_LENGTH_COST * vector.length() + window.mismatch(target, vector);
+            (cost as i32) << (2 * AXIS_BITS)
+                | (vector.y + radius) << AXIS_BITS
+                | (vector.x + radius)
+        },
+    );
     let mut least = rank_of(Xy::default());
     // Near rows come first, since the cheapest so far rules out longer vectors by their length alone.
     for y in (0..=2 * radius).map(|turn| {

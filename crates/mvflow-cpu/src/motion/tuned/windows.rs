@@ -1,6 +1,6 @@
 //! The [`Window`](crate::motion::window::Window) of each cell of a batch.
 
-use mvflow_core::motion::tuning::{GRADIENT_BITS, OUTSIDE_COST};
+use mvflow_core::motion::tuning::OUTSIDE_COST;
 
 use super::affines::Gradients;
 use super::xys::Xys;
@@ -35,13 +35,10 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
                 *codes = area.runs::<SIDE>([0, part], PARTS as u8);
             }
         }
-        // Most slants move not even the corner words by half a pixel.
-        let furthest =
-            slants.across.abs() * (SIDE as i32 - 4) + slants.down.abs() * (SIDE as i32 - 1);
-        let is_moved = furthest.reach().above((1 << GRADIENT_BITS) - 1);
+        let is_moved = slants.displaces(Xy::new(SIDE as i32 - 4, SIDE as i32 - 1));
         // Under any slant at all, a word that starts past the last column starts there instead.
         let overhangs = !(centres.x + (SIDE as i32 / 2 - 4)).below(source.size().width);
-        for lane in (is_moved | overhangs & furthest.reach().above(0)).lanes() {
+        for lane in (is_moved | overhangs & !slants.to_bytes().equals(0)).lanes() {
             let slant = Gradients::splat(simd, slants.lane(lane));
             for (part, codes) in (0..PARTS as u32).zip(&mut squares[lane]) {
                 *codes = Self::slanted_part(source, centres.lane(lane), slant, part);
@@ -81,7 +78,9 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
     /// One lane's mismatch, at a corner that [`moved`](Self::moved) gave.
     #[inline(always)]
     pub fn mismatch(&self, lane: usize, corner: u32) -> i32 {
-        self.differing_bits(lane, corner).total().wrapping_mul(Self::SCALE)
+        self.differing_bits(lane, corner)
+            .total()
+            .wrapping_mul(Self::SCALE)
     }
 
     #[inline(always)]
