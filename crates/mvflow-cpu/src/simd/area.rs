@@ -1,4 +1,5 @@
-//! A rectangle of bytes whose bounds are checked once, for all the loads from it.
+//! A rectangle of bytes whose bounds are checked once, for all the loads from it. Checking each load
+//! makes the true-motion search 3% slower.
 
 use super::{Bytes, Simd, arch};
 

@@ -52,32 +52,6 @@ impl Simd {
         Ints(cast(values))
     }
 
-    /// Runs of eight `values`, which start at `first` and are `stride` apart.
-    ///
-    /// # Panics
-    /// If a run is out of bounds.
-    #[inline(always)]
-    pub fn strided_ints<const N: usize>(
-        self,
-        values: &[i32],
-        first: u32,
-        stride: u32,
-    ) -> [Ints; N] {
-        let end = u64::from(first) + (N as u64 - 1) * u64::from(stride) + LANES as u64;
-        assert!(end <= values.len() as u64);
-        let mut runs = [self.splat(0); N];
-        for (index, run) in runs.iter_mut().enumerate() {
-            // SAFETY: no run lies after the last, and that ends in bounds.
-            run.0 = unsafe {
-                let start = values
-                    .as_ptr()
-                    .add(first as usize + index * stride as usize);
-                start.cast::<Register>().read_unaligned()
-            };
-        }
-        runs
-    }
-
     /// The number of each lane.
     #[inline(always)]
     pub fn lane_numbers(self) -> Ints {

@@ -11,8 +11,8 @@ use crate::motion::tuned::batch::{Batch, nearest_values};
 use crate::motion::xy::AROUND;
 use crate::simd::LANES;
 
-/// Lanes seldom keep a model, so only the kept vectors are in registers; the rest goes straight to
-/// the cells.
+/// A cell keeps three of its sixteen at most, so only their vectors stay in registers, and the models
+/// go straight to the cells.
 #[inline(always)]
 pub(super) fn candidates(
     models: &Field<Affine>,

@@ -83,11 +83,18 @@ impl<const N: usize, const BORDER: usize> Planes<N, BORDER> {
     /// The numbers of the cells that are `offset` away from a batch's.
     #[inline(always)]
     pub fn read(&self, batch: Batch, offset: Xy) -> [Ints; N] {
-        (batch.simd).strided_ints(
-            &self.values,
-            self.index_of(batch.first + offset),
-            self.stride,
-        )
+        let (first, stride) = (
+            self.index_of(batch.first + offset) as usize,
+            self.stride as usize,
+        );
+        let values = &self.values[first..first + (N - 1) * stride + LANES];
+        let mut planes = [batch.simd.splat(0); N];
+        for (plane, ints) in planes.iter_mut().enumerate() {
+            let mut lanes = [0; LANES];
+            lanes.copy_from_slice(&values[plane * stride..plane * stride + LANES]);
+            *ints = batch.simd.ints(lanes);
+        }
+        planes
     }
 
     /// One cell's numbers.

@@ -4,15 +4,10 @@
 //! vector fit [`ShortPairs`].
 
 use bytemuck::cast;
-use mvflow_core::motion::schedule::Stage;
-use mvflow_core::motion::tuning::{
-    CONFIRMED_WEIGHT, GRADIENT_BITS, MAX_DISAGREEMENT, MAX_ROUND_TRIP, OUTSIDE_COST, REPEAT_PULL,
-    SAME_MATCH, SETTLED_DISAGREEMENT, VECTOR_BITS,
-};
+use mvflow_core::motion::tuning::{MAX_ROUND_TRIP, OUTSIDE_COST, SAME_MATCH, VECTOR_BITS};
 
-use super::affines::Gradients;
 use super::batch::Batch;
-use super::planes::Planes;
+use super::neighbours::{Cells, Neighbours, Pulls, REACH};
 use super::windows::Windows;
 use super::xys::Xys;
 use crate::motion::field::{Field, View};
@@ -48,37 +43,6 @@ pub(in crate::motion) fn propagate(simd: Simd, view: &View, hints: Hints) -> Fie
             #[inline(always)]
             |batch| improve::<16, 8>(view, &cells, &hints, batch),
         ),
-    }
-}
-
-/// How many cells away a slope is read, at most: twice the schedule's longest stride.
-const REACH: usize = 8;
-
-/// Every cell's vector and its way back, each worked out once for all the cells that read them.
-struct Cells(Planes<2, REACH>);
-
-impl Cells {
-    fn new(simd: Simd, view: &View) -> Self {
-        let planes = Planes::from_batches(
-            simd,
-            view.field.grid,
-            #[inline(always)]
-            |batch| {
-                let vectors = batch.vectors(view.field);
-                [vectors.to_bits(), batch.ways_back(view, vectors).to_bits()]
-            },
-        );
-        Self(planes.with_edges_repeated())
-    }
-
-    /// The vectors and the ways back of the cells that are `offset` away from a batch's.
-    #[inline(always)]
-    fn read(&self, batch: Batch, offset: Xy) -> [ShortPairs; 2] {
-        let [vectors, ways_back] = self.0.read(batch, offset);
-        [
-            ShortPairs::from_bits(vectors),
-            ShortPairs::from_bits(ways_back),
-        ]
     }
 }
 
@@ -147,98 +111,6 @@ fn shortest_matches(
     (repeating.any()).then_some((repeating, simd.short_pairs(cast(vectors))))
 }
 
-/// The vectors that pull on each cell, and what a pixel of disagreement with each costs.
-struct Neighbours {
-    vectors: [ShortPairs; 8],
-    weights: [Ints; 8],
-}
-
-impl Neighbours {
-    #[inline(always)]
-    fn around(cells: &Cells, stage: &Stage, batch: Batch, gradients: Gradients) -> Self {
-        let zero = batch.simd.splat(0);
-        let (mut vectors, mut weights) = ([ShortPairs::from_bits(zero); 8], [zero; 8]);
-        let per_cell = Gradients {
-            across: gradients.across * stage.cell,
-            down: gradients.down * stage.cell,
-        };
-        for index in 0..8 {
-            let [theirs, way_back] = cells.read(batch, AROUND[index]);
-            vectors[index] = theirs
-                - per_cell
-                    .over_same(AROUND[index])
-                    .round_off(GRADIENT_BITS)
-                    .narrow();
-            let is_lost = (theirs + way_back).length().above(MAX_ROUND_TRIP);
-            weights[index] =
-                is_lost.select(stage.smoothness(), CONFIRMED_WEIGHT * stage.smoothness());
-        }
-        Self { vectors, weights }
-    }
-
-    /// In the lanes of `mask`, only the `shortest` match of a repeating texture pulls.
-    #[inline(always)]
-    fn replace(&mut self, mask: Mask, shortest: ShortPairs) {
-        for (vector, weight) in self.vectors.iter_mut().zip(&mut self.weights) {
-            (*vector, *weight) = (
-                vector.replaced(mask, shortest),
-                mask.select(REPEAT_PULL, *weight),
-            );
-        }
-    }
-
-    #[inline(always)]
-    fn agree_with(&self, own: ShortPairs, unconfirmed_weight: u32) -> Mask {
-        let mut agree = self.weights[0].simd().mask(true);
-        for (&theirs, &weight) in self.vectors.iter().zip(&self.weights) {
-            let is_near = !(theirs - own).length().above(SETTLED_DISAGREEMENT);
-            agree = agree & weight.above(unconfirmed_weight) & is_near;
-        }
-        agree
-    }
-}
-
-/// [`Neighbours`] two by two, which takes a third fewer instructions to sum.
-struct Pulls {
-    x: [ShortPairs; 4],
-    y: [ShortPairs; 4],
-    weights: [ShortPairs; 4],
-}
-
-impl Pulls {
-    #[inline(always)]
-    fn new(Neighbours { vectors, weights }: &Neighbours) -> Self {
-        let any = [vectors[0]; 4];
-        let mut pulls = Self {
-            x: any,
-            y: any,
-            weights: any,
-        };
-        for pair in 0..4 {
-            let (one, other) = (Xys::widen(vectors[pair]), Xys::widen(vectors[pair + 4]));
-            pulls.x[pair] = ShortPairs::zip(one.x, other.x);
-            pulls.y[pair] = ShortPairs::zip(one.y, other.y);
-            pulls.weights[pair] = ShortPairs::zip(weights[pair], weights[pair + 4]);
-        }
-        pulls
-    }
-
-    #[inline(always)]
-    fn on(&self, vectors: ShortPairs) -> Ints {
-        let Xys { x, y } = Xys::widen(vectors);
-        let mut cost = x.simd().splat(0);
-        let (x, y) = (ShortPairs::zip(x, x), ShortPairs::zip(y, y));
-        for pair in 0..4 {
-            let disagreements = (x - self.x[pair]).abs() + (y - self.y[pair]).abs();
-            cost = cost
-                + disagreements
-                    .capped(MAX_DISAGREEMENT as u16)
-                    .dot(self.weights[pair]);
-        }
-        cost
-    }
-}
-
 /// The cells' own vectors, then those that they may jump to. A lane that has nothing to try in a
 /// place holds its own vector there, and no place is like that in every lane.
 struct Candidates {
@@ -302,6 +174,7 @@ impl<const SIDE: usize, const PARTS: usize> Search<'_, SIDE, PARTS> {
             let (corners, inside) = self.windows.moved(Xys::widen(vectors));
             let may_win = candidates.is_new(place) & pull.below(own_cost);
             slots[place] = (may_win & inside).select(corners, OUTSIDE_COST).to_array();
+            // What cannot win is priced above the cell's own vector.
             pull_ranks[place] = may_win.select(pull, own_cost) << PLACE_BITS | place as u32;
             wanted[place] = (may_win & inside).bits();
         }

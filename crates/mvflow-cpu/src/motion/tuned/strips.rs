@@ -1,7 +1,5 @@
 //! The two full searches, with a byte lane for each of 32 vectors.
 
-use std::convert::identity;
-
 use mvflow_core::motion::schedule::Stage;
 use mvflow_core::motion::tuning::{OUTSIDE_COST, SEED_LENGTH_COST};
 
@@ -105,6 +103,7 @@ pub(in crate::motion) fn seed(
     source: &Census,
     target: &Census,
 ) -> Field<Xy> {
+    assert!(2 * radius < 1 << AXIS_BITS);
     Field::from_fn(stage, |cell| {
         simd.run(
             #[inline(always)]
@@ -117,23 +116,19 @@ pub(in crate::motion) fn seed(
 /// rank is the first of the cheapest.
 const AXIS_BITS: u32 = 6;
 
-/// The radius is under 32.
+#[inline(always)]
+fn rank_of(window: &Window<8>, target: &Census, vector: Xy, radius: i32) -> i32 {
+    let cost = SEED_LENGTH_COST * vector.length() + window.mismatch(target, vector);
+    (cost as i32) << (2 * AXIS_BITS) | (vector.y + radius) << AXIS_BITS | (vector.x + radius)
+}
+
 #[inline(always)]
 fn cheapest(simd: Simd, [source, target]: [&Census; 2], centre: Xy, radius: i32) -> Xy {
     let places: [Xy; 16] =
         std::array::from_fn(|word| centre + Xy::new(word as i32 % 2 * 4 - 4, word as i32 / 2 - 4));
     let words = Words::new(simd, [source, target], &places);
     let window = Window::<8>::new(source, centre, Gradient::ZERO);
-    let rank_of = identity(
-        #[inline(always)]
-        |vector: Xy| {
-            let cost = SEED_LENGTH_COST * vector.length() + window.mismatch(target, vector);
-            (cost as i32) << (2 * AXIS_BITS)
-                | (vector.y + radius) << AXIS_BITS
-                | (vector.x + radius)
-        },
-    );
-    let mut least = rank_of(Xy::default());
+    let mut least = rank_of(&window, target, Xy::default(), radius);
     // Near rows come first, since the cheapest so far rules out longer vectors by their length alone.
     for y in (0..=2 * radius).map(|turn| {
         if turn % 2 == 0 {
@@ -145,9 +140,9 @@ fn cheapest(simd: Simd, [source, target]: [&Census; 2], centre: Xy, radius: i32)
         let reach = ((least >> (2 * AXIS_BITS)) / SEED_LENGTH_COST as i32 - y.abs()).min(radius);
         let mut ranks = simd.splat(least);
         for left in (-reach..=reach).step_by(STRIP) {
-            // A radius of 16 leaves one vector over, which is not worth a strip.
+            // A radius of 16 leaves one vector over, and a strip for that adds half to the time.
             if left == reach {
-                ranks = ranks.min(rank_of(Xy::new(left, y)));
+                ranks = ranks.min(rank_of(&window, target, Xy::new(left, y), radius));
                 break;
             }
             let is_row_inside = target.contains(centre + Xy::new(0, y));
