@@ -173,7 +173,7 @@ fn most_central(taps: &[Tap; TAPS]) -> Xys {
 
 #[inline(always)]
 fn averaged(taps: &[Tap; TAPS], central: Xys) -> Xys {
-    let mut pulls = central * 0;
+    let mut pulls = Xys::splat(central.simd(), Xy::default());
     for tap in taps {
         let pull = tap.vectors - central;
         pulls = pulls.replaced(pull.length().below(SAME_SURFACE), pulls + pull);

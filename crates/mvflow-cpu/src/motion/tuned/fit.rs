@@ -47,14 +47,14 @@ fn fit_batch(matches: &Matches, batch: Batch) -> [Affine; LANES] {
     for (ray, step) in AROUND.into_iter().enumerate() {
         let (mut heaviest, mut most, mut distance) =
             (own_model, batch.simd.splat(0), batch.simd.splat(0));
-        for ring in 1..RINGS.len() {
-            let other = matches.read(batch, step * RINGS[ring].distance as i32);
-            let sample = Sample::new(&other, &RINGS[ring], own.greys());
-            samples.rays[ray][ring - 1] = sample;
-            if ring >= FIRST_CANDIDATE_RING as usize {
+        for (outer, ring) in RINGS[1..].iter().enumerate() {
+            let other = matches.read(batch, step * ring.distance as i32);
+            let sample = Sample::new(&other, ring, own.greys());
+            samples.rays[ray][outer] = sample;
+            if 1 + outer >= FIRST_CANDIDATE_RING as usize {
                 let is_heavier = sample.weights.above(most);
                 heaviest.replace(is_heavier, other.vectors, other.gradients);
-                distance = is_heavier.select(RINGS[ring].distance, distance);
+                distance = is_heavier.select(ring.distance, distance);
                 most = most.max(sample.weights);
             }
         }

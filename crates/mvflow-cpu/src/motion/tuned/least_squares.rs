@@ -56,7 +56,10 @@ impl Moments {
     /// The sums over one sample, at the cell itself.
     #[inline(always)]
     pub fn of_middle(weight: Ints, miss: Xys) -> Self {
-        let (zero, zeros) = (weight.simd().splat(0), miss * 0);
+        let (zero, zeros) = (
+            weight.simd().splat(0),
+            Xys::splat(weight.simd(), Xy::default()),
+        );
         Self {
             weight,
             place: zeros,
