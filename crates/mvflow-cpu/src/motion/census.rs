@@ -1,6 +1,7 @@
 //! Census codes: eight bits a pixel, each saying whether one nearby pixel is brighter.
 
 use std::iter::repeat_n;
+use std::sync::Arc;
 
 use mvflow_core::motion::tuning::MARGIN;
 use mvflow_core::{Plane, Size};
@@ -27,8 +28,8 @@ const APRON: usize = MARGIN as usize + 4;
 /// Rows in one parallel task, which copies eight more.
 const ROWS_PER_TASK: usize = 64;
 
-/// Rows of zeros above and below the margin. Tuned code reads whole registers, and ignores the lanes
-/// that lie up to two rows and [`SPARE_BYTES`] out.
+/// Room before and after each level's codes. Tuned code reads whole registers, and ignores the lanes
+/// that lie up to this many rows and bytes past the margin.
 const SPARE_ROWS: usize = 2;
 const SPARE_BYTES: usize = 64;
 
@@ -38,34 +39,45 @@ pub(crate) struct Census {
     stride: usize,
     /// The index of the level's top left code.
     origin: usize,
-    codes: Vec<u8>,
+    /// Shared with the levels that were encoded together with this one.
+    codes: Arc<[u8]>,
     /// The sum of the greys of each 4x4 square, margin included.
     sums: Vec<u16>,
 }
 
 impl Census {
-    pub fn new(plane: Plane) -> Self {
-        let size = plane.size();
-        let [stride, rows] =
-            [size.width, size.height].map(|side| (side + 2 * MARGIN).next_multiple_of(4) as usize);
-        let spare = SPARE_ROWS * stride + SPARE_BYTES;
-        let mut codes = vec![0; stride * rows + 2 * spare];
-        let mut sums = vec![0; stride * rows / 16];
-        codes[spare..][..stride * rows]
-            .par_chunks_mut(stride * ROWS_PER_TASK)
-            .zip(sums.par_chunks_mut(stride * ROWS_PER_TASK / 16))
-            .enumerate()
-            .for_each(|(task, (rows, sums))| {
-                let top = (task * ROWS_PER_TASK) as i32 - MARGIN as i32;
-                encode(plane, top, stride, rows, sums);
+    /// Encodes all `planes` into one allocation. With one for each, glibc gives the memory back after
+    /// every search, and the page faults make the next a fifth slower.
+    pub fn of_all(planes: &[Plane]) -> Vec<Self> {
+        let layouts: Vec<_> = planes
+            .iter()
+            .map(|plane| Layout::of(plane.size()))
+            .collect();
+        let mut codes: Arc<[u8]> = repeat_n(0, layouts.iter().map(Layout::bytes).sum()).collect();
+        let mut rest = Arc::get_mut(&mut codes).expect("it is not shared yet");
+        let parts: Vec<_> = (layouts.iter())
+            .map(|layout| {
+                rest.split_off_mut(..layout.bytes())
+                    .expect("there is room for each")
+            })
+            .collect();
+        let sums: Vec<_> = (planes, &layouts, parts)
+            .into_par_iter()
+            .map(|(&plane, layout, part)| layout.fill(plane, part))
+            .collect();
+
+        let (mut all, mut start) = (Vec::new(), 0);
+        for ((plane, layout), sums) in planes.iter().zip(&layouts).zip(sums) {
+            all.push(Self {
+                size: plane.size(),
+                stride: layout.stride,
+                origin: start + layout.spare() + MARGIN as usize * (layout.stride + 1),
+                codes: Arc::clone(&codes),
+                sums,
             });
-        Self {
-            size,
-            stride,
-            origin: spare + MARGIN as usize * (stride + 1),
-            codes,
-            sums,
+            start += layout.bytes();
         }
+        all
     }
 
     #[inline(always)]
@@ -151,6 +163,43 @@ impl Census {
                 u32::from(self.sums[square.y as usize * (self.stride / 4) + square.x as usize]);
         }
         total / 64
+    }
+}
+
+/// The bytes of one level, margin included.
+struct Layout {
+    stride: usize,
+    rows: usize,
+}
+
+impl Layout {
+    fn of(size: Size) -> Self {
+        let [stride, rows] =
+            [size.width, size.height].map(|side| (side + 2 * MARGIN).next_multiple_of(4) as usize);
+        Self { stride, rows }
+    }
+
+    fn spare(&self) -> usize {
+        SPARE_ROWS * self.stride + SPARE_BYTES
+    }
+
+    fn bytes(&self) -> usize {
+        self.stride * self.rows + 2 * self.spare()
+    }
+
+    /// Writes the codes of `plane` into its `bytes`, and gives the sums of its squares.
+    fn fill(&self, plane: Plane, bytes: &mut [u8]) -> Vec<u16> {
+        let Self { stride, rows } = *self;
+        let mut sums = vec![0; stride * rows / 16];
+        bytes[self.spare()..][..stride * rows]
+            .par_chunks_mut(stride * ROWS_PER_TASK)
+            .zip(sums.par_chunks_mut(stride * ROWS_PER_TASK / 16))
+            .enumerate()
+            .for_each(|(task, (rows, sums))| {
+                let top = (task * ROWS_PER_TASK) as i32 - MARGIN as i32;
+                encode(plane, top, stride, rows, sums);
+            });
+        sums
     }
 }
 

@@ -176,9 +176,11 @@ impl Search {
     }
 
     fn seeded(simd: Option<Simd>, frames: [&Pyramid; 2], stages: &[Stage], radius: u32) -> Self {
-        let codes: Vec<_> = (stages.iter().rev())
-            .map(|stage| both(|frame| Census::new(frames[frame].level(stage.level))))
+        let planes: Vec<_> = (stages.iter().rev())
+            .flat_map(|stage| both(|frame| frames[frame].level(stage.level)))
             .collect();
+        let mut each = Census::of_all(&planes).into_iter();
+        let codes: Vec<_> = std::iter::from_fn(|| Some([each.next()?, each.next()?])).collect();
         let (stage, coarsest) = (&stages[0], &codes[stages.len() - 1]);
         let fields = both(|from| {
             let (source, target) = (&coarsest[from], &coarsest[1 - from]);

@@ -21,7 +21,7 @@ const WORDS_PER_SUM: usize = 4;
 /// Words of four codes of one frame, to be matched with the other at a strip of vectors.
 struct Words<'a, const COUNT: usize> {
     target: &'a Census,
-    /// The index of each word's first code, which is the same in both frames.
+    /// The index of each word's first code in the `target`, before any vector moves it.
     starts: [u32; COUNT],
     /// Each code in every lane.
     codes: [[Bytes; 4]; COUNT],
@@ -38,7 +38,7 @@ impl<'a, const COUNT: usize> Words<'a, COUNT> {
         }
         Self {
             target,
-            starts: places.map(|place| source.index_of(place)),
+            starts: places.map(|place| target.index_of(place)),
             codes,
         }
     }
