@@ -44,6 +44,19 @@ fn hard_pictures_of_every_size() {
     }
 }
 
+/// On noise every bit of a window counts, including those that overhang the frame.
+#[test]
+fn every_block_size_overhangs_the_edge_by_any_amount() {
+    for block in BLOCKS {
+        let mut settings = SearchSettings::motion();
+        settings.block = block;
+        for extra in 0..16 {
+            let size = Size::new(64 + extra, 79 - extra);
+            agreed([&noise(size, 1), &noise(size, 2)], None, &settings);
+        }
+    }
+}
+
 #[test]
 fn random_sizes_settings_and_predictors() {
     let mut random = fastrand::Rng::with_seed(2);

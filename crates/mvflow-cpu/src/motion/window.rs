@@ -19,10 +19,13 @@ impl<const RUNS: usize> Window<RUNS> {
     /// the [`slant`](Gradient::slant) puts it. Every candidate is then matched as a plain square.
     #[inline(always)]
     pub fn new(codes: &Census, centre: Xy, slant: Gradient) -> Self {
+        // Near the right edge, `readable` moves the last words even without a slant.
+        let last_word = centre + Xy::new(Self::SIDE / 2 - 4, 0);
+        let is_plain = slant == Gradient::ZERO && codes.readable(last_word) == last_word;
         let mut runs = [0; RUNS];
         for (index, run) in runs.iter_mut().enumerate() {
             let start = Self::start_of(index);
-            if slant == Gradient::ZERO {
+            if is_plain {
                 *run = codes.run(centre + start);
                 continue;
             }

@@ -36,9 +36,9 @@ impl<'a, const SIDE: usize, const PARTS: usize> Windows<'a, SIDE, PARTS> {
             }
         }
         let is_moved = slants.displaces(Xy::new(SIDE as i32 - 4, SIDE as i32 - 1));
-        // Under any slant at all, a word that starts past the last column starts there instead.
+        // A word that starts past the last column starts there instead.
         let overhangs = !(centres.x + (SIDE as i32 / 2 - 4)).below(source.size().width);
-        for lane in (is_moved | overhangs & !slants.to_bytes().equals(0)).lanes() {
+        for lane in (is_moved | overhangs).lanes() {
             let slant = Gradients::splat(simd, slants.lane(lane));
             for (part, codes) in (0..PARTS as u32).zip(&mut squares[lane]) {
                 *codes = Self::slanted_part(source, centres.lane(lane), slant, part);
