@@ -34,6 +34,17 @@ fn an_adapter_is_chosen_by_a_part_of_its_name_and_never_replaced() {
     ));
 }
 
+/// Listing touches every interface, whichever one is in use.
+#[test]
+fn threads_list_the_devices_at_the_same_time() {
+    let expected = mvflow::devices();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..25).for_each(|_| assert_eq!(mvflow::devices(), expected)));
+        }
+    });
+}
+
 #[test]
 fn a_finished_stream_takes_no_more_frames() {
     for context in both() {

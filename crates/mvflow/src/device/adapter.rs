@@ -124,7 +124,15 @@ async fn all_adapters() -> Vec<wgpu::Adapter> {
         descriptor.flags = wgpu::InstanceFlags::empty();
         wgpu::Instance::new(descriptor.with_env())
     });
-    let mut adapters = one_at_a_time(|| instance.enumerate_adapters(wgpu::Backends::all())).await;
+    let list = |backends| one_at_a_time(|| instance.enumerate_adapters(backends));
+    let mut adapters = list(wgpu::Backends::all() - wgpu::Backends::GL).await;
+    // OpenGL's are listed once, and never dropped. Every listing would make another lock for the same
+    // context, and wgpu panics when two threads take that together. A browser's cannot compute.
+    static OF_GL: OnceLock<Vec<wgpu::Adapter>> = OnceLock::new();
+    if !cfg!(target_family = "wasm") {
+        adapters
+            .extend_from_slice(OF_GL.get_or_init(|| pollster::block_on(list(wgpu::Backends::GL))));
+    }
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         let speed = match info.device_type {
