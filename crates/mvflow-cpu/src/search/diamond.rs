@@ -42,18 +42,20 @@ fn search_block<const N: usize>(
 ) -> Match {
     let (blocks, layer) = (&scene.blocks, &scene.blocks.layer);
     let origin = blocks.origin(block);
-    let parent = block.map(|index| (index as u32 * layer.span() / parents.span) as i32);
+    let parent = block.map(|index| (index * layer.span() as i32) >> parents.span.trailing_zeros());
     let towards = block.map(|index| (index & 1) * 2 - 1);
     let inherited = |[x, y]: Pair| {
         let step = [x * towards[0], y * towards[1]];
         parents.at(add(parent, step)).vector
     };
     let given = predictors.map(|predictors| predictors.at(layer, block));
+    let mut seeds = PATTERNS[0].map(inherited);
+    // The three cells that the block lies towards.
+    let nearest = [seeds.get(3), seeds.get(4), seeds.get(5)];
     let predictor = given
         .filter(|_| predictors.is_some_and(|predictors| predictors.set_costs))
-        .unwrap_or_else(|| median([inherited([1, 0]), inherited([0, 1]), inherited([1, 1])]));
+        .unwrap_or_else(|| median(nearest));
     let predictor = blocks.confine(origin, predictor);
-    let mut seeds = PATTERNS[0].map(inherited);
     seeds.set(
         CHEAPEST_SEED as usize,
         cheapest_vector(&layer.cost, predictor),
@@ -83,11 +85,15 @@ fn search_block<const N: usize>(
             _ => pattern.map(|step| add(centre, step)),
         };
         let offsets = offsets.map(|offset| bounds.clamp(offset));
-        let fresh = offsets.mask(|[x, y]| {
-            let packed = (y << 16).wrapping_add(x);
-            std::mem::replace(&mut tried[(x & 7 | (y & 7) << 3) as usize], packed) != packed
-        });
-        let distortions = matcher.at(offsets.map(|[x, y]| [x << 2, y << 2]), fresh);
+        let distortions = if let Some(all) = matcher.at_all(offsets) {
+            all
+        } else {
+            let fresh = offsets.mask(|[x, y]| {
+                let packed = (y << 16).wrapping_add(x);
+                std::mem::replace(&mut tried[(x & 7 | (y & 7) << 3) as usize], packed) != packed
+            });
+            matcher.at(offsets.map(|[x, y]| [x << 2, y << 2]), fresh)
+        };
         let vectors = offsets.map(|offset| blocks.vector_of(offset));
         let (total, lane) = cheapest(distortions, vector_costs(&layer.cost, vectors, predictor));
         best = select_unpredictable(total < least, offsets.get(lane), best);

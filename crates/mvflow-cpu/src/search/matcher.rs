@@ -10,7 +10,7 @@ use super::{Pair, Scene, add};
 use crate::simd::Simd;
 
 /// More than any distortion and cost together.
-const UNTRIED: u32 = 1 << 28;
+pub(super) const UNTRIED: u32 = 1 << 28;
 
 pub(super) struct Matcher<'a, const W: usize, const H: usize> {
     source: &'a Patch<W, H>,
@@ -46,6 +46,26 @@ impl<'a, const W: usize, const H: usize> Matcher<'a, W, H> {
                 .for_each(|lane| found[lane] = plain_distortion(self, vectors.get(lane))),
         }
         found
+    }
+
+    /// The distortions at all of `offsets`, in whole pixels, where that is quicker than choosing some:
+    /// for 8x8 blocks, by a fifth of a diamond pass.
+    #[inline(always)]
+    pub(super) fn at_all(&self, offsets: Lanes) -> Option<[u32; LANES]> {
+        let simd = self.simd.filter(|_| W * H <= 64)?;
+        Some(simd.all_sads(self.source, self.reference, self.origin, offsets))
+    }
+
+    /// The distortions on a ring `spacing` quarter pixels around `vector`, where that is quicker than one
+    /// by one.
+    #[inline(always)]
+    pub(super) fn around(&self, vector: Pair, spacing: i32) -> Option<[u32; LANES]> {
+        let source = bytemuck::try_cast_ref(self.source)
+            .ok()
+            .filter(|_| W == H)?;
+        let centre = add([4 * self.origin[0], 4 * self.origin[1]], vector);
+        self.simd?
+            .ring_sads(source, self.reference, centre, spacing)
     }
 
     /// The distortion at one vector.

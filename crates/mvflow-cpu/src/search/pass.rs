@@ -57,6 +57,8 @@ impl<'a> Scene<'a> {
     /// larger blocks than one before it on its level, apart from macroblocks.
     pub(super) fn with_layer(self, source: &'a Pyramid, reference: &Pyramid, layer: Layer) -> Self {
         if layer.level != self.blocks.layer.level {
+            // The next level takes over its memory.
+            drop(self);
             return Self::new(source, reference, layer);
         }
         let blocks = Blocks::new(source.size(), layer);

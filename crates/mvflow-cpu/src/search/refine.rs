@@ -9,7 +9,7 @@ use mvflow_core::search::{BlockField, BlockSize, Shape, Subpel};
 
 use super::cost::{cheapest_vector, vector_cost, vector_costs};
 use super::lanes::Lanes;
-use super::matcher::{Matcher, cheapest};
+use super::matcher::{Matcher, UNTRIED, cheapest};
 use super::patch::patch_of;
 use super::{Match, Matches, Pair, Scene, add, map_cells, motion_vector};
 
@@ -55,20 +55,23 @@ pub(super) fn refine(scene: &Scene, matches: &Matches, finish: &Finish, frame: S
             )
         })
     });
-    let cells = map_cells(matches.grid, |cell| {
-        let [x, y] = leader(cell);
-        parts[(y * matches.grid.width as i32 + x) as usize].expect("leaders are refined")
-    });
+    let columns = matches.grid.width as i32;
+    let part_of = |[x, y]: Pair| parts[(y * columns + x) as usize].expect("leaders are refined");
+    let cells = || {
+        (parts.iter().zip(0..)).map(|(part, index)| {
+            part.unwrap_or_else(|| part_of(leader([index % columns, index / columns])))
+        })
+    };
 
     let cell = BlockSize::with_side(layer.span()).expect("a result's cells are blocks");
-    let vectors = cells.iter().map(|cell| motion_vector(cell.vector));
-    let distortions = cells.iter().map(|cell| cell.distortion);
+    let vectors = cells().map(|cell| motion_vector(cell.vector));
+    let distortions = cells().map(|cell| cell.distortion);
     let mut field = BlockField::new(frame, cell, vectors.collect(), distortions.collect());
     if let Some(shapes) = matches.cells.iter().map(|cell| cell.shape).collect() {
         field = field.and_then(|field| field.with_shapes(shapes));
     }
     if finish.report_costs {
-        let totals = cells.iter().map(|cell| cell.total);
+        let totals = cells().map(|cell| cell.total);
         let predictors = (matches.cells.iter())
             .map(|cell| motion_vector(cheapest_vector(&layer.cost, cell.predictor)));
         field = field.and_then(|field| field.with_costs(totals.collect(), predictors.collect()));
@@ -105,7 +108,12 @@ fn refine_part<const W: usize, const H: usize>(
         let ring = const { Lanes::new(&RING) };
         let vectors = ring.map(|[x, y]| add(centre, [x.wrapping_mul(step), y.wrapping_mul(step)]));
         let inside = vectors.mask(|vector| allowed.contains(vector));
-        let distortions = matcher.at(vectors.map(on_level), inside);
+        let distortions = match matcher.around(on_level(centre), step >> level) {
+            Some(all) => std::array::from_fn(|lane| {
+                select_unpredictable(inside >> lane & 1 == 1, all[lane], UNTRIED)
+            }),
+            None => matcher.at(vectors.map(on_level), inside),
+        };
         let (total, lane) = cheapest(
             distortions,
             vector_costs(&layer.cost, vectors, start.predictor),

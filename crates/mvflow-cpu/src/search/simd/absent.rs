@@ -1,6 +1,6 @@
 //! For processors with no SAD kernels. No [`Simd`](super::Simd) can be made, so none is called.
 
-use super::{Patch, STRIP};
+use super::{LANES, Patch, STRIP};
 
 pub(super) unsafe fn sad<const W: usize, const H: usize>(
     _: &Patch<W, H>,
@@ -25,5 +25,14 @@ pub(super) unsafe fn sads_across<const N: usize>(
     _: *const u8,
     _: usize,
 ) -> [u16; STRIP] {
+    unreachable!()
+}
+
+pub(super) unsafe fn ring_sads(
+    _: &Patch<8, 8>,
+    _: *const u8,
+    _: usize,
+    _: [[i32; 3]; 2],
+) -> Option<[u32; LANES]> {
     unreachable!()
 }

@@ -5,7 +5,9 @@
 
 use std::arch::x86_64::*;
 
-use super::{Patch, STRIP};
+use mvflow_core::search::pattern::RING;
+
+use super::{LANES, Patch, STRIP};
 
 /// The pixels from number `start` of a block. A 4x4 block fills only the lower half.
 #[inline]
@@ -52,6 +54,13 @@ fn sum<const W: usize, const H: usize>(
         };
         sums = _mm256_add_epi32(sums, _mm256_sad_epu8(own, pixels(32 * group)));
     }
+    total(sums)
+}
+
+/// The sum of four 64-bit lanes, each under 2^30.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn total(sums: __m256i) -> u32 {
     let halves = _mm_add_epi32(
         _mm256_castsi256_si128(sums),
         _mm256_extracti128_si256::<1>(sums),
@@ -98,13 +107,69 @@ pub(super) unsafe fn blended_sad<const W: usize, const H: usize, const PAIRS: us
             low = _mm256_add_epi16(low, _mm256_maddubs_epi16(_mm256_unpacklo_epi8(a, b), pair));
             high = _mm256_add_epi16(high, _mm256_maddubs_epi16(_mm256_unpackhi_epi8(a, b), pair));
         }
-        // The rounded product with this, in 15 fraction bits, is (sum + 8) >> 4.
-        let sixteenth = _mm256_set1_epi16(1 << 11);
-        _mm256_packus_epi16(
-            _mm256_mulhrs_epi16(low, sixteenth),
-            _mm256_mulhrs_epi16(high, sixteenth),
-        )
+        _mm256_packus_epi16(rounded_sixteenth(low), rounded_sixteenth(high))
     })
+}
+
+/// `(sum + 8) >> 4` in each 16-bit lane, as a rounded product with 15 fraction bits.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn rounded_sixteenth(sums: __m256i) -> __m256i {
+    _mm256_mulhrs_epi16(sums, _mm256_set1_epi16(1 << 11))
+}
+
+/// At the steps of [`RING`] among three `places` on each axis, which are 0 to 7 quarter pixels from
+/// `first`. Reads ten rows of sixteen. A sample is rounded only once, so each filter across serves a
+/// column of places: that saves a quarter of the time of refinement.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) unsafe fn ring_sads(
+    source: &Patch<8, 8>,
+    first: *const u8,
+    stride: usize,
+    [columns, rows]: [[i32; 3]; 2],
+) -> Option<[u32; LANES]> {
+    // Each register holds a row in its lower half, and the row four further down in its upper.
+    let mut filtered = [[_mm256_setzero_si256(); 6]; 3];
+    let pairs: __m256i = bytemuck::cast([[0_u8, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8]; 2]);
+    for (column, x) in filtered.iter_mut().zip(columns) {
+        let order = _mm256_add_epi8(pairs, _mm256_set1_epi8((x >> 2) as i8));
+        let taps = _mm256_set1_epi16(((x & 3) << 8 | (4 - (x & 3))) as i16);
+        for (y, sums) in column.iter_mut().enumerate() {
+            // SAFETY: the caller vouches for these rows.
+            let pixels = unsafe {
+                _mm256_loadu2_m128i(
+                    first.add((y + 4) * stride).cast(),
+                    first.add(y * stride).cast(),
+                )
+            };
+            *sums = _mm256_maddubs_epi16(_mm256_shuffle_epi8(pixels, order), taps);
+        }
+    }
+    let [a, b, c, d]: [__m128i; 4] = bytemuck::cast(*source);
+    let own = [_mm256_set_m128i(c, a), _mm256_set_m128i(d, b)];
+    let mut sads = [0; LANES];
+    for (sad, [right, down]) in sads.iter_mut().zip(RING) {
+        let y = rows[(down + 1) as usize];
+        let sums = &filtered[(right + 1) as usize][(y >> 2 & 1) as usize..];
+        let below = _mm256_set1_epi16((y & 3) as i16);
+        let above = _mm256_sub_epi16(_mm256_set1_epi16(4), below);
+        let row = |y: usize| {
+            let sum = _mm256_add_epi16(
+                _mm256_mullo_epi16(sums[y], above),
+                _mm256_mullo_epi16(sums[y + 1], below),
+            );
+            rounded_sixteenth(sum)
+        };
+        let two = |pair: usize| {
+            _mm256_sad_epu8(
+                own[pair],
+                _mm256_packus_epi16(row(2 * pair), row(2 * pair + 1)),
+            )
+        };
+        *sad = total(_mm256_add_epi32(two(0), two(1)));
+    }
+    Some(sads)
 }
 
 /// Reads `STRIP + 4` more columns.

@@ -68,6 +68,46 @@ impl Simd {
         }
     }
 
+    /// The SADs at all of `offsets`, in whole pixels.
+    #[inline(always)]
+    pub(super) fn all_sads<const W: usize, const H: usize>(
+        self,
+        source: &Patch<W, H>,
+        reference: &Padded,
+        origin: Pair,
+        offsets: Lanes,
+    ) -> [u32; LANES] {
+        let (pixels, stride) = reference.readable(W, H);
+        let starts = offsets.numbers(|offset| reference.start(add(origin, offset)));
+        let mut sads = [0; LANES];
+        for (sad, start) in sads.iter_mut().zip(starts) {
+            // SAFETY: `self` proves the instructions, and H rows of W are readable from any start.
+            *sad = unsafe { arch::sad(source, pixels.as_ptr().add(start as usize), stride) };
+        }
+        sads
+    }
+
+    /// The SADs at the steps of the diamond's ring, times `spacing`, from the place `centre`, if the architecture has
+    /// code for that. Both are in quarter pixels, and `spacing` is 1 or 2.
+    #[inline(always)]
+    pub(super) fn ring_sads(
+        self,
+        source: &Patch<8, 8>,
+        reference: &Padded,
+        centre: Pair,
+        spacing: i32,
+    ) -> Option<[u32; LANES]> {
+        let corner = [(centre[0] - spacing) >> 2, (centre[1] - spacing) >> 2];
+        let places = |axis: usize| {
+            let middle = centre[axis] - 4 * corner[axis];
+            [middle - spacing, middle, middle + spacing]
+        };
+        let (pixels, stride) = reference.readable(16, 10);
+        let first = pixels[reference.start(corner) as usize..].as_ptr();
+        // SAFETY: `self` proves the instructions, and ten rows of sixteen are readable there.
+        unsafe { arch::ring_sads(source, first, stride, [places(0), places(1)]) }
+    }
+
     /// The SADs at `corner` and at each of the next columns, for blocks of up to 16 pixels a side.
     #[inline(always)]
     pub(super) fn sads_across<const N: usize>(
@@ -108,6 +148,35 @@ mod tests {
                 let (mut tuned, only_third) = ([7; LANES], (Lanes::new(&[vector; LANES]), 1 << 2));
                 simd.sads(&source, &reference, [1, 2], only_third, &mut tuned);
                 assert_eq!(tuned[1..4], [7, plain, 7], "{W}x{H} at {vector:?}");
+                let offset = vector.map(|quarters| quarters >> 2);
+                let whole = distortion(Metric::Sad, &source, &reference.patch(add([1, 2], offset)));
+                let offsets = Lanes::new(&[offset; LANES]);
+                assert_eq!(
+                    simd.all_sads(&source, &reference, [1, 2], offsets),
+                    [whole; LANES]
+                );
+            }
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn a_ring_equals_its_places_one_by_one() {
+        let simd = Simd::detect().expect("this test needs AVX2");
+        let picture = |x: u32, y: u32| ((x * x * 31 + y * y * 57) as u8).max(255 * u8::from(y < 9));
+        let plane = PlaneBuf::from_fn(Size::new(41, 30), picture).unwrap();
+        let reference = Padded::new(plane.as_plane(), 8);
+        for source in [[[0; 8]; 8], reference.patch([5, 20])] {
+            for (x, spacing) in (-200..200).flat_map(|x| [(x, 1), (x, 2)]) {
+                let centre = [x, x * 7 % 151 + x / 4];
+                let plain = mvflow_core::search::pattern::RING.map(|step| {
+                    let place = add(centre, step.map(|unit| unit * spacing));
+                    distortion(Metric::Sad, &source, &reference.sample([0, 0], place))
+                });
+                assert_eq!(
+                    simd.ring_sads(&source, &reference, centre, spacing),
+                    Some(plain)
+                );
             }
         }
     }

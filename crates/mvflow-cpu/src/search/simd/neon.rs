@@ -5,7 +5,7 @@
 
 use std::arch::aarch64::*;
 
-use super::{Patch, STRIP};
+use super::{LANES, Patch, STRIP};
 
 /// The pixels from number `start` of a block.
 #[inline]
@@ -100,4 +100,14 @@ pub(super) unsafe fn sads_across<const N: usize>(
     // SAFETY: `sums` has 16 lanes.
     unsafe { vst1q_u16_x2(sums.as_mut_ptr(), uint16x8x2_t(low, high)) };
     sums
+}
+
+/// NEON takes the places of a ring one by one.
+pub(super) unsafe fn ring_sads(
+    _: &Patch<8, 8>,
+    _: *const u8,
+    _: usize,
+    _: [[i32; 3]; 2],
+) -> Option<[u32; LANES]> {
+    None
 }
