@@ -23,7 +23,7 @@ impl Workload {
 
     /// One frame's true motion, which the robust tracker and the analysis start from too.
     pub fn of_motion(size: Size) -> Self {
-        Self::of_frame(size, 100.0)
+        Self::of_frame(size, 40.0)
     }
 
     /// One frame's block search.
@@ -34,7 +34,7 @@ impl Workload {
                 let offsets = window.x().count() * window.y().count();
                 Self::of_frame(size, 10.0 + 0.2 * offsets as f64)
             }
-            _ => Self::of_frame(size, 25.0),
+            _ => Self::of_frame(size, 15.0),
         }
     }
 

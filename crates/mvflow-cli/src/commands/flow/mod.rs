@@ -119,8 +119,8 @@ impl DenseFlow {
     /// The work between two frames of `size`.
     fn workload(&self, size: Size) -> Workload {
         let nanoseconds = match self.preset {
-            FlowPreset::Fast => 150.0,
-            _ => 300.0,
+            FlowPreset::Fast => 80.0,
+            _ => 140.0,
         };
         Workload::of_frame(size, nanoseconds)
     }
