@@ -18,7 +18,7 @@ use crate::{Binding, GROUPS_PER_ROW, Shader};
 const MAX_TILE_ROWS: u32 = 5;
 
 /// Up to this many points leave most of a GPU idle, and the slowest point sets the time. The classic
-/// method then cuts tiles of [`SHORT_TILE_ROWS`], which saves 15 us of a stereo step with 200 points.
+/// method then cuts shorter tiles, which saves 15 us of a stereo step with 200 points.
 /// With 1,000 points it would cost 7.
 pub const FEW_POINTS: usize = 256;
 const SHORT_TILE_ROWS: u32 = 2;
