@@ -3,8 +3,8 @@
 use mvflow::gpu::{CornerPlan, Pyramid};
 use mvflow::{CornerSettings, Error, PlaneBuf, Size, TrackStreamSettings};
 use mvflow_tests::{
-    AWKWARD_SIZES, assert_twins, board, cpu, flat, hard_pairs, load_pyramid, noise, read_buffer,
-    recorder, scene, submit,
+    AWKWARD_SIZES, assert_twins, board, cpu, flat, hard_pairs, load_pyramid, noise, play,
+    read_buffer, recorder, scene, submit,
 };
 
 use super::{settings, with_grid};
@@ -115,13 +115,7 @@ fn the_best_of_each_cell_beside_live_points() {
         let mut settings = TrackStreamSettings::classic();
         settings.corners = one_a_cell(max_corners, columns, rows);
         let results = assert_twins("cells in a video", |context| {
-            let mut stream = context.track_stream(size, &settings).unwrap();
-            let mut results: Vec<_> = frames
-                .iter()
-                .filter_map(|frame| stream.push(frame).unwrap())
-                .collect();
-            results.extend(std::iter::from_fn(|| stream.receive().unwrap()));
-            results
+            play(context.track_stream(size, &settings).unwrap(), &frames)
         });
         let mut later_points = results[1..].iter().flat_map(|result| &result.tracks);
         assert!(later_points.any(|point| point.age == 0));
@@ -207,13 +201,7 @@ fn a_stream_gives_what_single_calls_do() {
         noise(size, 3),
     ];
     let streamed = assert_twins("corner stream", |context| {
-        let mut stream = context.corner_stream(size, &settings).unwrap();
-        let mut results: Vec<_> = frames
-            .iter()
-            .filter_map(|frame| stream.push(frame).unwrap())
-            .collect();
-        results.extend(std::iter::from_fn(|| stream.receive().unwrap()));
-        results
+        play(context.corner_stream(size, &settings).unwrap(), &frames)
     });
     assert_eq!(
         streamed,

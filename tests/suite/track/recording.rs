@@ -3,7 +3,7 @@
 use mvflow::gpu::wgpu::{self, BufferUsages};
 use mvflow::gpu::{Pyramid, TrackPlan};
 use mvflow::{Error, PlaneBuf, Point, Size, TrackSettings};
-use mvflow_tests::{buffer, cpu, read_buffer, recorder, submit};
+use mvflow_tests::{buffer, cpu, load_pyramid, read_buffer, recorder, storage_buffer, submit};
 
 use super::{SIZE, bits, classic, moved, scattered};
 
@@ -14,18 +14,13 @@ fn recorded(
     input: &[Point],
     count: usize,
 ) -> Vec<[u32; 4]> {
-    let input = buffer(input, BufferUsages::STORAGE);
+    let input = storage_buffer(input);
+    let [first, second] = frames
+        .each_ref()
+        .map(|frame| load_pyramid(frame, plan.reductions()));
     submit(|encoder| {
-        let [first, second] = frames.each_ref().map(|frame| {
-            let pyramid = Pyramid::new(recorder(), SIZE, plan.reductions()).unwrap();
-            let pixels = buffer(frame.pixels(), BufferUsages::STORAGE);
-            pyramid
-                .record_buffer(encoder, &pixels, 0, SIZE.width)
-                .unwrap();
-            pyramid
-        });
         plan.record(encoder, &first, &second, &input, count)
-            .unwrap();
+            .unwrap()
     });
     read_buffer(plan.results())[..count].to_vec()
 }

@@ -36,7 +36,7 @@ impl Lists {
     }
 
     /// Words before one of the lists of reference number `index`.
-    pub(super) fn of_reference(&self, index: usize, list: u32) -> u32 {
+    fn of_reference(&self, index: usize, list: u32) -> u32 {
         self.start(FIRST_REFERENCE_LIST + LISTS_PER_REFERENCE * index as u32 + list)
     }
 
