@@ -99,9 +99,12 @@ fn kernel(name: &'static str, constants: &[(&'static str, u32)], file: &'static 
         name,
         constants: [constants, &[("INTRA_COSTS", INTRA_COSTS)]].concat(),
         structs: vec![Level::LAYOUT, LookaheadParams::LAYOUT],
-        files: vec![
-            PACKED_DOT, REALIGN, VECTOR, PIXELS, TILES, BITS, SATD, lists, file,
-        ],
+        files: [
+            &[PACKED_DOT, REALIGN, VECTOR, PIXELS, TILES, BITS],
+            SATD,
+            &[lists, file],
+        ]
+        .concat(),
         bindings: vec![Binding::Read, Binding::Read, Binding::Write],
     }
 }

@@ -26,8 +26,11 @@ const FEW_GROUPS: u32 = 600;
 pub(crate) const PIXELS: &str = include_str!("../../wgsl/search/pixels.wgsl");
 pub(crate) const TILES: &str = include_str!("../../wgsl/search/tiles.wgsl");
 pub(crate) const BITS: &str = include_str!("../../wgsl/search/bits.wgsl");
-pub(crate) const SATD: &str = include_str!("../../wgsl/search/satd.wgsl");
-pub(crate) const INTERPOLATE: &str = include_str!("../../wgsl/search/interpolate.wgsl");
+const TRANSFORM: &str = include_str!("../../wgsl/search/transform.wgsl");
+pub(crate) const SATD: &[&str] = &[TRANSFORM, include_str!("../../wgsl/search/satd.wgsl")];
+const HAAR: &[&str] = &[TRANSFORM, include_str!("../../wgsl/search/haar.wgsl")];
+const SAD: &[&str] = &[include_str!("../../wgsl/search/sad.wgsl")];
+const INTERPOLATE: &str = include_str!("../../wgsl/search/interpolate.wgsl");
 const PASS: &str = include_str!("../../wgsl/search/pass.wgsl");
 const PANE: &str = include_str!("../../wgsl/search/pane.wgsl");
 const WINDOW: &str = include_str!("../../wgsl/search/window.wgsl");
@@ -74,10 +77,10 @@ fn search_shader(
     constants: &[(&'static str, u32)],
     files: &[&'static str],
 ) -> Shader {
-    let (number, metric_file) = match metric {
-        Metric::Haar => (1, include_str!("../../wgsl/search/haar.wgsl")),
+    let (number, metric_files) = match metric {
+        Metric::Haar => (1, HAAR),
         Metric::Satd => (2, SATD),
-        _ => (0, include_str!("../../wgsl/search/sad.wgsl")),
+        _ => (0, SAD),
     };
     let blocks = include_str!("../../wgsl/search/blocks.wgsl");
     let common = [PACKED_DOT, REALIGN, VECTOR, PIXELS, TILES, BITS, blocks];
@@ -86,7 +89,7 @@ fn search_shader(
         // No file reads `METRIC`; it gives the variants different names.
         constants: [&[("METRIC", number)], constants].concat(),
         structs: vec![Level::LAYOUT, FieldLayout::LAYOUT, SearchParams::LAYOUT],
-        files: [&common[..], &[metric_file], files].concat(),
+        files: [&common[..], metric_files, files].concat(),
         bindings: vec![Binding::Read, Binding::Read, Binding::Read, Binding::Write],
     }
 }
@@ -230,6 +233,7 @@ pub fn compensate() -> Shader {
         constants: vec![("GROUP_TILES", GROUP_TILES)],
         structs: vec![Level::LAYOUT, CompensateParams::LAYOUT],
         files: vec![
+            PACKED_DOT,
             REALIGN,
             VECTOR,
             PIXELS,

@@ -77,6 +77,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     seed = select(seed, cheapest_vector(predictor), lane == CHEAPEST_SEED);
     seed = select(seed, vec2(0), lane == STILL_SEED);
     seed = select(seed, outside, lane == GIVEN_SEED);
+    // Offsets that are held through a round are packed, to spare registers.
+    let seeds = vec2(pack_vector(offset_of(seed)), pack_vector(offset_of(far_seed)));
     let near = touching(origin);
     let limit = allowed(origin, params.side);
     let bounds = Bounds(max(near.low, limit.low), min(near.high, limit.high));
@@ -88,26 +90,27 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
 
     // The total and the packed offset.
     var best = vec2(0xffffffffu, 0u);
-    var last_centre = vec2(0);
+    var last_centre = 0u;
     var settled = !exists;
     for (var turn = 0u; turn < ROUND_COUNT; turn++) {
         let is_ring = turn >= FIRST_RING_ROUND;
         let searches = !settled && (is_ring || best.x >= params.poor_total);
-        var offset = vec2(0);
+        var tried = 0u;
         var cost = 0u;
         var sum = 0u;
         if searches {
-            offset = offset_of(select(far_seed, seed, turn == 0u));
+            var offset = unpack_vector(select(seeds.y, seeds.x, turn == 0u));
             if turn >= FIRST_PIXEL_ROUND {
                 offset = unpack_vector(best.y) + pattern_step(turn, lane);
             }
             offset = clamp(offset, bounds.low, bounds.high);
+            tried = pack_vector(offset);
             // The best match cannot beat itself, and nor can what the last ring tried.
-            let was_in_ring = turn > FIRST_RING_ROUND && all(abs(offset - last_centre) <= vec2(1));
-            let is_known = was_in_ring || (turn > 0u && pack_vector(offset) == best.y);
+            let was_in_ring = turn > FIRST_RING_ROUND && all(abs(offset - unpack_vector(last_centre)) <= vec2(1));
+            let is_known = was_in_ring || (turn > 0u && tried == best.y);
             cost = select(vector_cost(vector_of(offset), predictor), best.x, STOPS_SHORT && is_known);
+            last_centre = best.y;
             sum = slot_sum(slot, corner + offset, best.x - min(cost, best.x));
-            last_centre = unpack_vector(best.y);
         }
         if IN_PIECES == 1u {
             sum = sum_of_pieces(sum, thread, pieces);
@@ -115,7 +118,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let first = (turn & 1u) * THREADS + slot * LANES;
         if searches {
             keys[first + lane] = (rounded(sum) + cost) * LANES + lane;
-            offsets[first + lane] = pack_vector(offset);
+            offsets[first + lane] = tried;
         }
         workgroupBarrier();
         if searches {

@@ -14,7 +14,8 @@ fn search_pane(pane: Pane, thread: u32) {
         let top = vec2(cell.x, min(cell.y * RUN, max(pane.size.y, RUN) - RUN));
         let start = run_start(top);
         var sums = array<u32, RUN>();
-        for (var x = 0u; x < ACROSS; x++) {
+        // Without a loop here, AMD's compiler takes 76 registers for a single tile, and with one 40.
+        for (var x = 0u; x < select(ACROSS, min(ACROSS, params.side), SIDE == 4u); x++) {
             for (var y = 0u; y < ACROSS; y++) {
                 for (var down = 0u; down < RUN; down++) {
                     sums[down] += tile_sum_at(start + down * PITCH, x, y);

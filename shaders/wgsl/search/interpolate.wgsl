@@ -2,26 +2,25 @@
 //
 // Sums are kept two to a word, for pixels two apart. Needs a `STRIP` of 2.
 
-// Rows -1 to 4 around a tile. A row holds pixels (-1, 1), (0, 2), (1, 3) and (2, 4).
-alias Surround = array<vec4<u32>, 6>;
+// Rows -1 to 4 around a tile. A row holds pixels -1 to 2, and 1 to 4.
+alias Surround = array<vec2<u32>, 6>;
 // Those rows after the horizontal filter: pixels (0, 2) and (1, 3), times four.
 alias Filtered = array<vec2<u32>, 6>;
 
-fn spread(left: u32, right: u32) -> vec4<u32> {
-    let middle = (left >> 16u) | (right << 16u);
-    return vec4(left, left >> 8u, middle, middle >> 8u) & vec4(EVEN_BYTES);
+fn overlapped(left: u32, right: u32) -> vec2<u32> {
+    return vec2(left, (left >> 16u) | (right << 16u));
 }
 
 fn load_surround(corner: vec2<i32>) -> Surround {
     let top = reference_strip(corner.x - 1, corner.y + vec4(-1, 0, 1, 2));
     let bottom = reference_strip(corner.x - 1, corner.y + vec4(3, 4, 4, 4));
     return Surround(
-        spread(top[0].x, top[1].x),
-        spread(top[0].y, top[1].y),
-        spread(top[0].z, top[1].z),
-        spread(top[0].w, top[1].w),
-        spread(bottom[0].x, bottom[1].x),
-        spread(bottom[0].y, bottom[1].y),
+        overlapped(top[0].x, top[1].x),
+        overlapped(top[0].y, top[1].y),
+        overlapped(top[0].z, top[1].z),
+        overlapped(top[0].w, top[1].w),
+        overlapped(bottom[0].x, bottom[1].x),
+        overlapped(bottom[0].y, bottom[1].y),
     );
 }
 
@@ -34,22 +33,29 @@ fn blend(weights: vec3<u32>, a: vec2<u32>, b: vec2<u32>, c: vec2<u32>) -> vec2<u
     return weights.x * a + weights.y * b + weights.z * c;
 }
 
+fn filter_row(row: vec2<u32>, weights: u32) -> vec2<u32> {
+    let left = vec2(dot_u8(row.x, weights), dot_u8(row.x, weights << 8u));
+    let right = vec2(dot_u8(row.y, weights), dot_u8(row.y, weights << 8u));
+    return left + (right << vec2(16u));
+}
+
 fn filter_across(rows: Surround, quarters: i32) -> Filtered {
-    let weights = taps(quarters);
+    let weights = dot(taps(quarters), vec3(1u, 1u << 8u, 1u << 16u));
     return Filtered(
-        blend(weights, rows[0].xy, rows[0].yz, rows[0].zw),
-        blend(weights, rows[1].xy, rows[1].yz, rows[1].zw),
-        blend(weights, rows[2].xy, rows[2].yz, rows[2].zw),
-        blend(weights, rows[3].xy, rows[3].yz, rows[3].zw),
-        blend(weights, rows[4].xy, rows[4].yz, rows[4].zw),
-        blend(weights, rows[5].xy, rows[5].yz, rows[5].zw),
+        filter_row(rows[0], weights),
+        filter_row(rows[1], weights),
+        filter_row(rows[2], weights),
+        filter_row(rows[3], weights),
+        filter_row(rows[4], weights),
+        filter_row(rows[5], weights),
     );
 }
 
 // Rounds sums whose weights add up to 256, which leaves each pixel in a high byte.
 fn gather(sums: vec2<u32>) -> u32 {
-    let rounded = sums + 0x00800080u;
-    return ((rounded.x >> 8u) & EVEN_BYTES) | (rounded.y & ~EVEN_BYTES);
+    let even = unpack4xU8(sums.x + 0x00800080u);
+    let odd = unpack4xU8(sums.y + 0x00800080u);
+    return pack4xU8(vec4(even.y, odd.y, even.w, odd.w));
 }
 
 fn filter_down(rows: Filtered, quarters: i32) -> vec4<u32> {

@@ -4,8 +4,6 @@
 
 @group(0) @binding(1) var<storage, read> reference: array<u32>;
 
-const EVEN_BYTES: u32 = 0x00ff00ffu;
-
 fn last_column() -> i32 {
     return i32((params.plane.width - 1u) >> 2u);
 }

@@ -31,7 +31,8 @@ struct Part {
     // The vector at the whole pixel that positions are counted from.
     anchor: vec2<i32>,
     predictor: vec2<i32>,
-    allowed: Bounds,
+    // Of this thread's tile.
+    corner: vec2<i32>,
 }
 
 // Step 0 stays, and steps 1 to 8 are those of the diamond search's ring, in its order. Along each
@@ -45,6 +46,13 @@ fn vector_at(part: Part, position: vec2<i32>) -> vec2<i32> {
     return part.anchor + position * (1i << params.level);
 }
 
+// A part moves no further than its macroblock may.
+fn is_allowed(part: Part, vector: vec2<i32>) -> bool {
+    let side = select(params.side, 16u, params.extra == EXTRA_SHAPES);
+    let bounds = allowed(part.corner & vec2(-i32(side)), side);
+    return all(vector == clamp(vector, vector_of(bounds.low), vector_of(bounds.high)));
+}
+
 // In quarter pixels.
 fn spacing(turn: u32) -> i32 {
     return 2i >> turn;
@@ -56,8 +64,7 @@ fn first_step(turn: u32) -> u32 {
 }
 
 fn try_positions(part: Part, tile: Prepared, around: Surround, centre: vec2<i32>, turn: u32, layer: u32) {
-    for (var column = 0u; column < POSITIONS / LAYERS; column++) {
-        let x = select(layer, column, LAYERS == 1u);
+    for (var x = layer % LAYERS; x < POSITIONS; x += LAYERS) {
         let rows = filter_across(around, centre.x + spacing(turn) * ring(x).x);
         for (var y = 0u; y < POSITIONS; y++) {
             let step = POSITIONS * y + x;
@@ -76,8 +83,7 @@ fn choose(part: Part, so_far: vec3<i32>, turn: u32) -> vec3<i32> {
     for (var step = first_step(turn) + part.member; step < STEPS; step += part.members) {
         let sum = atomicExchange(&sums[STEPS * part.first_tile + step], 0u);
         let vector = vector_at(part, so_far.xy + spacing(turn) * ring(step));
-        let inside = clamp(vector, vector_of(part.allowed.low), vector_of(part.allowed.high));
-        if step == 0u || all(inside == vector) {
+        if step == 0u || is_allowed(part, vector) {
             let total = rounded(sum) + vector_cost(vector, part.predictor);
             atomicMin(&keys[slot], 16u * total + step);
         }
@@ -99,6 +105,9 @@ fn main(
     let start = found >> vec2(params.level);
     // Only a vector that is to be measured as it is can have a fraction.
     let centre = select(start & vec2(3), vec2(0), FRACTIONS == 1u);
+    // The pixels come first, since loading them takes many registers.
+    let around = load_surround(corner + (start >> vec2(2u)));
+    let tile = prepare(source_tile(corner));
     var part: Part;
     part.anchor = found - centre * (1i << params.level);
     part.predictor = unpack_vector(fields[params.input.second + index]);
@@ -111,9 +120,7 @@ fn main(
     if params.extra == EXTRA_SHAPES {
         size = shape_tiles(extra);
     }
-    // A part moves no further than its macroblock may.
-    let side = select(params.side, 16u, params.extra == EXTRA_SHAPES);
-    part.allowed = allowed(corner & vec2(-i32(side)), side);
+    part.corner = corner;
     let within = id.xy & (size - 1u);
     part.first_tile = thread % TILES - within.y * GROUP_TILES - within.x;
     part.member = (id.z * size.y + within.y) * size.x + within.x;
@@ -126,8 +133,6 @@ fn main(
         atomicStore(&keys[TILES + thread], 0xffffffffu);
     }
 
-    let tile = prepare(source_tile(corner));
-    let around = load_surround(corner + (start >> vec2(2u)));
     workgroupBarrier();
     try_positions(part, tile, around, centre, 0u, id.z);
     var best = choose(part, vec3(centre, NO_TOTAL), 0u);
@@ -138,7 +143,9 @@ fn main(
 
     let writes = id.z == 0u && all(vec2<u32>(cell) < params.output.grid);
     if writes && params.prediction != 0u {
-        let predicted = filter_down(filter_across(around, best.x), best.y);
+        // Naming the one position that was tried lets a compiler keep its tile, and not all of `around`.
+        let position = select(centre, best.xy, FRACTIONS == 1u);
+        let predicted = filter_down(filter_across(around, position.x), position.y);
         let stride = params.output.grid.x * params.side / 4u;
         for (var y = 0u; y < 4u; y++) {
             result[params.prediction + (4u * id.y + y) * stride + id.x] = predicted[y];
