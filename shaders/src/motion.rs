@@ -177,8 +177,7 @@ shared_struct! {
     }
 }
 
-/// The census codes of several levels: from a pyramid into a buffer of planes. It binds the other
-/// frame's pyramid last.
+/// The census codes of several levels: from a pyramid into a buffer of planes.
 pub fn census() -> Shader {
     Shader {
         name: "motion_census",
@@ -189,7 +188,7 @@ pub fn census() -> Shader {
         ],
         structs: vec![Level::LAYOUT, CensusParams::LAYOUT],
         files: vec![include_str!("../wgsl/motion/census.wgsl")],
-        bindings: vec![Read, Write, Read],
+        bindings: vec![Read, Write],
     }
 }
 

@@ -5,8 +5,6 @@
 @group(0) @binding(0) var<uniform> params: CensusParams;
 @group(0) @binding(1) var<storage, read> pyramid: array<u32>;
 @group(0) @binding(2) var<storage, read_write> codes: array<vec4<u32>>;
-// Not read. Binding it in the first frame's dispatch spares the second frame's a barrier.
-@group(0) @binding(3) var<storage, read> other_pyramid: array<u32>;
 
 const HIGH_BITS: u32 = 0x80808080u;
 

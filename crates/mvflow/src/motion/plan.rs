@@ -103,12 +103,11 @@ impl MotionPlan {
         frames: [&Pyramid; 2],
         predictors: Option<&wgpu::Buffer>,
     ) -> Result<()> {
-        // The first census binds both pyramids, so that the second needs no barrier and overlaps it.
-        // With the patterns' overlap, that saves about 24 µs at 1080p on an H100.
+        // The two censuses overlap. With the patterns' overlap, that saves about 24 µs at 1080p on an H100.
         let pyramids = frames.map(Pyramid::buffer);
-        for (frame, codes) in self.codes.iter().enumerate() {
-            let buffers = [pyramids[frame], codes, pyramids[1 - frame]];
-            commands.dispatch(&self.census, &buffers, self.census_groups)?;
+        commands.finish_writes(pyramids.into_iter());
+        for (pyramid, codes) in pyramids.into_iter().zip(&self.codes) {
+            commands.dispatch(&self.census, &[pyramid, codes], self.census_groups)?;
         }
         let (fields, [first, second]) = (&self.fields, &self.codes);
         for dispatch in &self.dispatches {
