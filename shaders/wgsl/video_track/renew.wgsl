@@ -14,8 +14,17 @@ struct Report {
 
 @group(0) @binding(4) var<storage, read_write> report: Report;
 
-// The points that were followed into this frame, and those with the added ones.
-var<workgroup> counts: vec2<u32>;
+// What one thread reads for all, and writes again at the end.
+struct Header {
+    // The points that were followed into this frame, and those with the added ones.
+    followed: u32,
+    entered: u32,
+    admitted: u32,
+    anchor_half: u32,
+    next_id: vec2<u32>,
+}
+
+var<workgroup> shared_header: Header;
 
 const SURVIVORS = 0u;
 const NO_POINT = vec2(NAN_BITS);
@@ -89,17 +98,21 @@ fn report_entered(followed: u32, entered: u32, next_id: vec2<u32>, thread: u32) 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
     if thread == 0u {
-        let live_count = select(state[params.state.live_count], 0u, params.is_first != 0u);
-        counts = vec2(live_count, state[params.state.entered_count]);
+        shared_header = Header(
+            select(state[params.state.live_count], 0u, params.is_first != 0u),
+            state[params.state.entered_count],
+            select(0u, corners[3u * params.corner_capacity], params.admits != 0u),
+            state[params.state.anchor_half],
+            load_pair(params.state.next_id),
+        );
     }
-    var next_id = load_pair(params.state.next_id);
-    let came_in = workgroupUniformLoad(&counts);
-    let followed = came_in.x;
-    let entered = came_in.y;
-    let survivors = report_entered(followed, entered, next_id, thread);
-    next_id = add_to_id(next_id, entered - followed);
+    let header = workgroupUniformLoad(&shared_header);
+    let followed = header.followed;
+    let entered = header.entered;
+    let admitted = header.admitted;
+    let survivors = report_entered(followed, entered, header.next_id, thread);
+    let next_id = add_to_id(header.next_id, entered - followed);
 
-    let admitted = select(0u, corners[3u * params.corner_capacity], params.admits != 0u);
     let alive = survivors + admitted;
     // Only a first frame finds anything but NaN in the slots past these.
     let used = select(max(followed, alive), params.room, params.is_first != 0u);
@@ -117,12 +130,11 @@ fn main(@builtin(local_invocation_index) thread: u32) {
             keep_alive(slot, entry, NO_SLOT);
         }
     }
-    storageBarrier();
     if thread == 0u {
         report.count = entered + admitted;
         store_pair(params.state.next_id, add_to_id(next_id, admitted));
         state[params.state.live_count] = alive;
         state[params.state.entered_count] = alive;
-        state[params.state.anchor_half] ^= 1u;
+        state[params.state.anchor_half] = header.anchor_half ^ 1u;
     }
 }

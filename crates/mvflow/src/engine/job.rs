@@ -60,7 +60,7 @@ pub(crate) trait Job {
 
     fn plan(&self, recorder: &Recorder) -> Result<Self::Plan>;
 
-    /// The smaller levels that the frames must have on a GPU.
+    /// The smaller levels that the frames must have on a GPU. A job reduces its companions itself.
     fn reductions(&self, plan: &Self::Plan) -> u32;
 
     /// Records one step on a GPU. Upload before the first dispatch, so that all share one pass.

@@ -9,8 +9,6 @@ use crate::device;
 /// A frame as the engine takes it. Nothing outside this crate can name it, which seals [`IntoFrame`].
 pub struct Source<'a> {
     pub(super) origin: Origin<'a>,
-    /// A mask needs no reductions.
-    pub(super) is_mask: bool,
 }
 
 pub(super) enum Origin<'a> {
@@ -22,10 +20,7 @@ pub(super) enum Origin<'a> {
 
 impl<'a> From<Origin<'a>> for Source<'a> {
     fn from(origin: Origin<'a>) -> Self {
-        Self {
-            origin,
-            is_mask: false,
-        }
+        Self { origin }
     }
 }
 
@@ -64,10 +59,7 @@ impl<'a> Source<'a> {
             Origin::Device(frame) => Origin::Device(frame.with_range(GreyRange::MASK)?),
             grey => grey,
         };
-        Ok(Self {
-            origin,
-            is_mask: true,
-        })
+        Ok(Self { origin })
     }
 
     /// Two frames of one size.

@@ -56,7 +56,7 @@ impl<'a> Arrivals<'a> {
         wanted: Wanted,
     ) -> Result<Self> {
         let mut all = Vec::new();
-        let mut place = |source: Source<'a>, has_planes: bool| {
+        let mut place = |source: Source<'a>, wanted: Wanted| {
             let pyramid = match &source.origin {
                 Origin::Loaded(Pyramid(Loaded::Gpu(frame)))
                     if frame.comes_from(&queue.pyramids) =>
@@ -72,7 +72,7 @@ impl<'a> Arrivals<'a> {
                 }
                 _ => Arc::new(Uploaded::new(&queue.recorder, spares, source.size())?),
             };
-            let planes = has_planes.then(|| {
+            let planes = wanted.has_planes.then(|| {
                 let layout =
                     FrameLayout::new(source.size(), source.format(), ChromaSiting::default());
                 GpuPlanes::recycled(&queue.recorder, &queue.planes, layout).map(Arc::new)
@@ -81,7 +81,7 @@ impl<'a> Arrivals<'a> {
             all.push(Arrival {
                 origin: source.origin,
                 pyramid: Arc::clone(&pyramid),
-                reductions: if source.is_mask { 0 } else { wanted.reductions },
+                reductions: wanted.reductions,
                 planes: planes.clone(),
             });
             Ok(Kept {
@@ -90,9 +90,9 @@ impl<'a> Arrivals<'a> {
             })
         };
         let sequence = (frames.sequence.into_iter())
-            .map(|source| place(source, wanted.has_planes))
+            .map(|source| place(source, wanted))
             .collect::<Result<_>>()?;
-        let mut place_grey = |source| place(source, false).map(|frame| frame.grey);
+        let mut place_grey = |source| place(source, Wanted::default()).map(|frame| frame.grey);
         let companions = (frames.companions.into_iter())
             .map(|companion| companion.map(&mut place_grey).transpose())
             .collect::<Result<_>>()?;

@@ -191,6 +191,7 @@ impl Job for VideoTrackJob {
             current: frames.current(),
             mask: frames.companion(MASK).or(kept_mask),
             right: frames.companion(RIGHT),
+            reduces_right: true,
             changes: &changes,
             change_buffer: (!changes.words.is_empty()).then_some(&plan.changes),
             most_followed: self.in_flight.iter().fold(self.alive, after),

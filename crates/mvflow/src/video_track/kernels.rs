@@ -27,6 +27,8 @@ pub(super) struct FrameWork<'a> {
     pub current: &'a Pyramid,
     pub mask: Option<&'a Pyramid>,
     pub right: Option<&'a Pyramid>,
+    /// Whether the right frame's smaller levels are still to be made.
+    pub reduces_right: bool,
     pub changes: &'a PackedChanges,
     /// Holds the words of `changes`, if it has any.
     pub change_buffer: Option<&'a wgpu::Buffer>,
@@ -189,6 +191,7 @@ impl Kernels {
         if !is_first {
             self.encode_predictions(commands, work, 0, work.most_followed)?;
         }
+        self.encode_right_reductions(commands, work)?;
         let previous = work.previous.filter(|_| work.most_followed > 0);
         if let Some(previous) = previous {
             self.tracker.encode(
@@ -228,6 +231,22 @@ impl Kernels {
             stereo.encode(commands, work.current, right, &self.state, most_alive)?;
         }
         Ok(())
+    }
+
+    /// Lets the last of them run beside the tracker, which saves a stereo step 4 us.
+    fn encode_right_reductions(
+        &self,
+        commands: &mut Commands<'_>,
+        work: &FrameWork<'_>,
+    ) -> Result<()> {
+        let right = work.right.filter(|_| work.reduces_right);
+        let Some((stereo, right)) = self.stereo.as_ref().zip(right) else {
+            return Ok(());
+        };
+        let early = stereo.reductions().min(1);
+        right.reduce(commands, 0..early)?;
+        commands.finish_writes([work.current.buffer(), &self.state].into_iter());
+        right.reduce(commands, early..stereo.reductions())
     }
 
     fn encode_predictions(

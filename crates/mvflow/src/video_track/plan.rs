@@ -195,6 +195,7 @@ impl VideoTrackPlan {
             current,
             mask: input.mask,
             right: input.right,
+            reduces_right: false,
             changes: &changes,
             change_buffer: change_buffer.as_ref(),
             most_followed,
