@@ -13,10 +13,10 @@ shared_struct! {
     SmoothParams {
         /// Columns and rows of cells.
         grid: [u32; 2],
-        /// The first word of the search's vectors.
-        vectors: u32,
         /// What a neighbour weighs, in sixteenths.
         smoothing: u32,
+        /// Unused.
+        padding: u32,
     }
 }
 

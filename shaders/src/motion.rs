@@ -172,8 +172,8 @@ shared_struct! {
         subpel_shift: u32,
         /// How often the frame was halved.
         level: u32,
-        /// Unused.
-        padding: u32,
+        /// 1 if the vectors are also written to quarter pixels, from word 0, else 0.
+        keeps_quarters: u32,
     }
 }
 

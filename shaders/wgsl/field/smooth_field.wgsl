@@ -16,7 +16,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let step = vec2(index % 3u, index / 3u);
         let cell = clamp(vec2(id.x, id.y - first_row) + step, vec2(1u), grid) - 1u;
         let taps = select(vec2(params.smoothing), vec2(16u - 2u * params.smoothing), step == vec2(1u));
-        sum += unpack_vector(found[params.vectors + (first_row + cell.y) * grid.x + cell.x]) * i32(taps.x * taps.y);
+        sum += unpack_vector(found[(first_row + cell.y) * grid.x + cell.x]) * i32(taps.x * taps.y);
     }
     // Quarter pixels, under taps that sum to 256.
     const SURPLUS = 2u + 8u - FIELD_BITS;

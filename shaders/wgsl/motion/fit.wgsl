@@ -136,11 +136,11 @@ fn load_moments(slot: u32) -> Moments {
     );
 }
 
-// Rounds to the finest step on this level, halves towards zero, and gives full-size quarter pixels.
-fn block_vector(vector: vec2<i32>) -> vec2<i32> {
-    let bits = VECTOR_BITS - 2u + params.subpel_shift;
+// Rounds to a step of 2^`shift` quarters on this level, halves towards zero, and gives full-size quarter pixels.
+fn block_vector(vector: vec2<i32>, shift: u32) -> vec2<i32> {
+    let bits = VECTOR_BITS - 2u + shift;
     let steps = sign(vector) * ((abs(vector) + (1 << (bits - 1u)) - 1) >> vec2(bits));
-    return steps * (1 << (params.subpel_shift + params.level));
+    return steps * (1 << (shift + params.level));
 }
 
 fn store(index: u32, model: Affine, matched: vec2<i32>) {
@@ -151,7 +151,10 @@ fn store(index: u32, model: Affine, matched: vec2<i32>) {
         fields[params.models + 3u * index + 2u] = words.z;
     }
     if params.is_last == 1u {
-        fields[params.vectors + index] = pack_vector(block_vector(model.vector));
+        fields[params.vectors + index] = pack_vector(block_vector(model.vector, params.subpel_shift));
+        if params.keeps_quarters == 1u {
+            fields[index] = pack_vector(block_vector(model.vector, 0u));
+        }
         // The match's confidence halves for each pixel between it and the model.
         fields[params.confidences + index] >>= min(city_length(model.vector - matched) >> VECTOR_BITS, 8u);
     }

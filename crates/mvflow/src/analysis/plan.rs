@@ -5,6 +5,7 @@ use mvflow_core::{Plane, Result, Size};
 use mvflow_shaders::track::TrackRecord;
 
 use crate::device::{Commands, Pyramid, Recorder, level_layout};
+use crate::motion::MotionPlan;
 use crate::track::{TrackPlan, decode_tracks};
 
 /// Measures what an [`Analysis`] of two [`Pyramid`]s needs.
@@ -63,6 +64,11 @@ impl AnalysisPlan {
     /// The answer, from a copy of the whole of [`results`](Self::results).
     pub fn decode(&self, results: &[u8]) -> Result<Analysis> {
         Ok(self.grid.analyze(&self.measurements(results)?))
+    }
+
+    /// Holds the true motion of the pair last encoded. Once that is done, it is free for other pairs.
+    pub(crate) fn motion(&self) -> &MotionPlan {
+        (self.tracker.seed_search()).expect("an analysis tracks with the robust method")
     }
 
     pub(super) fn measurements(&self, results: &[u8]) -> Result<Measurements> {

@@ -14,6 +14,7 @@ use super::plan::{DenoisePlan, Neighbour};
 use crate::device::Recorder;
 use crate::engine::{Batch, CpuFrame, Download, FrameDownload, GpuFrame, GpuPlanes, Window};
 use crate::filter::{Filter, Reach, Reel, Shot};
+use crate::motion::MotionPlan;
 
 pub(super) struct Denoise {
     layout: FrameLayout,
@@ -109,8 +110,9 @@ impl Filter for Denoise {
         plan: &DenoisePlan,
         batch: &mut Batch<'_>,
         frames: &Window<'_, GpuFrame>,
+        motion: &MotionPlan,
     ) -> Result<Option<Download<[u32; 2]>>> {
-        plan.fields.encode(batch.commands()?, frames)?;
+        plan.fields.encode(batch.commands()?, frames, motion)?;
         let (None, Some(frame)) = (self.sigma, frames.planes(0)) else {
             return Ok(None);
         };

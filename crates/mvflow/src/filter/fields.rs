@@ -1,6 +1,6 @@
 //! The fields between each of the latest frames and those before it, on a GPU.
 
-use mvflow_core::field::{FIELD_CELL_BITS, search_settings};
+use mvflow_core::field::FIELD_CELL_BITS;
 use mvflow_core::{Result, Size};
 use mvflow_shaders::field::{self as shaders, SmoothParams};
 
@@ -11,7 +11,6 @@ use crate::motion::MotionPlan;
 
 /// Finds and keeps what [`mvflow_cpu::field::Field::both_ways`] gives.
 pub(crate) struct FieldPlan {
-    motion: MotionPlan,
     smooth: Kernel,
     grid: Size,
     searched: usize,
@@ -26,17 +25,15 @@ impl FieldPlan {
         reach: Reach,
         smoothing: u32,
     ) -> Result<Self> {
-        let motion = MotionPlan::new(recorder, size, &search_settings(), false)?;
         let grid = size.cells(1 << FIELD_CELL_BITS);
         let params = SmoothParams {
             grid: [grid.width, grid.height],
-            vectors: motion.vectors_at(0),
             smoothing,
+            padding: 0,
         };
         let buffers = (0..reach.kept() * reach.searched)
             .map(|_| recorder.buffer("field", 2 * 4 * grid.area() as u64));
         Ok(Self {
-            motion,
             smooth: recorder.kernel(shaders::smooth_field(), &params)?,
             grid,
             searched: reach.searched,
@@ -50,20 +47,20 @@ impl FieldPlan {
         &self.buffers[(index % self.buffers.len() as u64) as usize]
     }
 
-    /// Records the searches of the frame that has arrived.
+    /// Records the fields of the frame that has arrived. `motion` has just searched the frame before it,
+    /// and goes on to any earlier ones.
     pub(crate) fn encode(
         &self,
         commands: &mut Commands<'_>,
         frames: &Window<'_, GpuFrame>,
+        motion: &MotionPlan,
     ) -> Result<()> {
         let earlier = (1..=self.searched).map_while(|distance| frames.get(-(distance as isize)));
         for (distance, earlier) in (1..).zip(earlier) {
-            self.motion
-                .encode(commands, [earlier, frames.current()], None)?;
-            let buffers = [
-                self.motion.buffer(),
-                self.between(frames.number(), distance),
-            ];
+            if distance > 1 {
+                motion.encode(commands, [earlier, frames.current()], None)?;
+            }
+            let buffers = [motion.buffer(), self.between(frames.number(), distance)];
             commands.dispatch(
                 &self.smooth,
                 &buffers,

@@ -147,8 +147,8 @@ impl<F: Filter> Job for FilterJob<F> {
         }
         if frames.get(0).is_some() {
             pending.arrived = Some(Arrived {
-                measurements: self.filter.arrive(plan, batch, frames)?,
                 analysis: self.analysis.encode(analysis, batch, frames, ())?,
+                measurements: self.filter.arrive(plan, batch, frames, analysis.motion())?,
             });
         }
         Ok(pending)

@@ -25,6 +25,7 @@ use crate::device::Recorder;
 use crate::engine::{
     Batch, CpuFrame, Download, FrameDownload, GpuFrame, GpuPlanes, MAX_IN_FLIGHT, Stream, Window,
 };
+use crate::motion::MotionPlan;
 use job::{Due, FilterJob};
 
 /// The steps from a frame's arrival until its measurements are certain to be on the host.
@@ -80,12 +81,13 @@ pub(crate) trait Filter: Send + 'static {
         Vec::new()
     }
 
-    /// The same on a GPU, where the frames have the reductions of the true-motion search.
+    /// The same on a GPU, where `motion` has just searched that pair, if there is one.
     fn arrive(
         &self,
         _plan: &Self::Plan,
         _batch: &mut Batch<'_>,
         _frames: &Window<'_, GpuFrame>,
+        _motion: &MotionPlan,
     ) -> Result<Option<Download<[u32; 2]>>> {
         Ok(None)
     }

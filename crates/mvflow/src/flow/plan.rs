@@ -60,7 +60,7 @@ impl FlowPlan {
             buffers[from] = Some(FlowBuffers::new(recorder, size)?);
         }
         let (search, effort) = settings.search();
-        let motion = MotionPlan::with_effort(recorder, size, &search, false, effort)?;
+        let motion = MotionPlan::new(recorder, size, &search, false, effort)?;
         let (grid, [vector_stride, mask_stride]) = (size.cells(CELL), strides(size));
         let params = [0, 1].map(|direction| FlowParams {
             codes: motion.code_plane(),

@@ -13,6 +13,7 @@ use super::plan::InterpolatePlan;
 use crate::device::Recorder;
 use crate::engine::{Batch, CpuFrame, Download, FrameDownload, GpuFrame, GpuPlanes, Window};
 use crate::filter::{Filter, Reach, Reel, Shot};
+use crate::motion::MotionPlan;
 
 /// The pairs before and after bend the paths of the one between them.
 pub(super) const REACH: Reach = Reach {
@@ -88,8 +89,9 @@ impl Filter for Interpolate {
         plan: &InterpolatePlan,
         batch: &mut Batch<'_>,
         frames: &Window<'_, GpuFrame>,
+        motion: &MotionPlan,
     ) -> Result<Option<Download<[u32; 2]>>> {
-        plan.fields.encode(batch.commands()?, frames)?;
+        plan.fields.encode(batch.commands()?, frames, motion)?;
         Ok(None)
     }
 

@@ -1,7 +1,8 @@
 //! Turns the search's schedule into dispatches, and keeps track of what each leaves in the fields.
 //!
-//! The buffer of fields holds two pairs of fields of a word a block, which propagation writes in
-//! turn; then the tiles of repeats; then the models. In the end the first two hold the results.
+//! The buffer of fields holds any quarter-pixel vectors that were asked for; two pairs of fields of a
+//! word a block, which propagation writes in turn and which end up with the results; the tiles of
+//! repeats; and the models.
 
 use std::time::Duration;
 
@@ -45,6 +46,8 @@ pub(super) struct Request {
     pub(super) effort: Effort,
     pub(super) subpel: Subpel,
     pub(super) has_predictors: bool,
+    /// Whether it gives its vectors to quarter pixels as well.
+    pub(super) keeps_quarters: bool,
 }
 
 /// The dispatches so far, and the state of the fields after them. Positions are in words.
@@ -74,6 +77,7 @@ impl<'a> Passes<'a> {
     ) -> Result<Self> {
         let (coarsest, finest) = (&stages[0], &stages[stages.len() - 1]);
         let pair = 2 * finest.grid().area() as u32;
+        let first = u32::from(request.keeps_quarters) * pair;
         let all_tiles: usize = (stages.iter().rev().take(REPEAT_LEVELS))
             .map(|stage| tile_grid(stage).area())
             .sum();
@@ -83,13 +87,13 @@ impl<'a> Passes<'a> {
             request,
             finest,
             dispatches: Vec::new(),
-            pairs: [0, pair],
+            pairs: [first, first + pair],
             vectors_stage: coarsest,
-            models: 2 * pair + all_tiles as u32,
+            models: first + 2 * pair + all_tiles as u32,
             models_stage: coarsest,
             repeats: Vec::new(),
             repeats_are_new: false,
-            next_tiles: 2 * pair,
+            next_tiles: first + 2 * pair,
         };
         let mut patterned =
             (stages.iter()).filter(|stage| stage.passes().any(|pass| pass == Pass::FindRepeats));
@@ -215,7 +219,7 @@ impl<'a> Passes<'a> {
             confidences: self.pairs[1],
             subpel_shift: self.request.subpel.step().ilog2(),
             level: stage.level,
-            padding: 0,
+            keeps_quarters: self.request.keeps_quarters.into(),
         };
         let kernel = self.recorder.kernel(shaders::fit(), &params)?;
         self.push(kernel, Inputs::Matches, both_ways(stage, FIT_TILE));

@@ -41,26 +41,42 @@ impl MotionPlan {
         size: Size,
         settings: &SearchSettings,
         has_predictors: bool,
-    ) -> Result<Self> {
-        Self::with_effort(recorder, size, settings, has_predictors, Effort::Blocks)
-    }
-
-    /// The same with any schedule.
-    pub(crate) fn with_effort(
-        recorder: &Recorder,
-        size: Size,
-        settings: &SearchSettings,
-        has_predictors: bool,
         effort: Effort,
     ) -> Result<Self> {
-        let stages = schedule::stages(size, settings, effort);
-        let blocks = stages[stages.len() - 1].grid().area() as u32;
-        let layout = CodeLayout::new(size, &stages);
         let request = Request {
             effort,
             subpel: settings.subpel,
             has_predictors,
+            keeps_quarters: false,
         };
+        Self::create(recorder, size, settings, request)
+    }
+
+    /// The robust tracker's search. Its [`buffer`](Self::buffer) starts with both directions' vectors to
+    /// quarter pixels, so that a video filter needs no search of its own.
+    pub(crate) fn for_seeds(
+        recorder: &Recorder,
+        size: Size,
+        settings: &SearchSettings,
+    ) -> Result<Self> {
+        let request = Request {
+            effort: Effort::Blocks,
+            subpel: settings.subpel,
+            has_predictors: false,
+            keeps_quarters: true,
+        };
+        Self::create(recorder, size, settings, request)
+    }
+
+    fn create(
+        recorder: &Recorder,
+        size: Size,
+        settings: &SearchSettings,
+        request: Request,
+    ) -> Result<Self> {
+        let stages = schedule::stages(size, settings, request.effort);
+        let blocks = stages[stages.len() - 1].grid().area() as u32;
+        let layout = CodeLayout::new(size, &stages);
         let passes = Passes::new(recorder, &layout, &stages, request)?;
         let buffer = |label, words: u32| recorder.buffer(label, 4 * u64::from(words));
         Ok(Self {

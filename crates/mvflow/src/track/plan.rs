@@ -121,7 +121,7 @@ impl TrackPlan {
         let thresholds = Thresholds::new(settings);
         let motion = settings
             .seed_search()
-            .map(|search| MotionPlan::new(recorder, size, &search, false))
+            .map(|search| MotionPlan::for_seeds(recorder, size, &search))
             .transpose()?;
         let params = TrackParams {
             levels: std::array::from_fn(|level| level_layout(size, level as u32)),
@@ -207,6 +207,11 @@ impl TrackPlan {
         count: usize,
     ) -> Result<()> {
         self.encode(&mut Commands::new(encoder), first, second, points, count)
+    }
+
+    /// The robust method's search for its starts.
+    pub(crate) fn seed_search(&self) -> Option<&MotionPlan> {
+        self.seeds.as_ref().map(|seeds| &seeds.motion)
     }
 
     /// The size of the buffer of points, with their guesses if any.

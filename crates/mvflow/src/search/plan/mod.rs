@@ -6,6 +6,7 @@ mod measure;
 mod params;
 mod passes;
 
+use mvflow_core::motion::schedule::Effort;
 use mvflow_core::search::schedule::{self, Finish};
 use mvflow_core::search::{BlockField, SearchMethod, SearchSettings, Subpel};
 use mvflow_core::{Result, Size};
@@ -91,6 +92,7 @@ impl SearchPlan {
                 size,
                 settings,
                 predictor_source != PredictorSource::None,
+                Effort::Blocks,
             )?;
             if directions == 1 {
                 motion.drop_reverse();
