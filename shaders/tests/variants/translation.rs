@@ -4,6 +4,8 @@
 #[path = "../../examples/translate/targets.rs"]
 mod targets;
 
+use std::collections::HashSet;
+
 use targets::{MSL_VERSIONS, SHADER_MODELS, Vulkan, to_hlsl, to_msl, to_spirv};
 
 use crate::{Validated, validated_variants};
@@ -52,6 +54,11 @@ fn every_variant_translates_to_hlsl() {
             let text = to_hlsl(module, info, model)
                 .unwrap_or_else(|error| panic!("{shader}, {model:?}: {error}"));
             assert!(text.contains("void main("), "{shader}");
+            // naga defines an array's constructor once for each spelling of its type.
+            let mut defined = HashSet::new();
+            for line in text.lines().filter(|line| line.starts_with("ret_")) {
+                assert!(defined.insert(line), "{shader} repeats {line}");
+            }
         }
     }
 }

@@ -5,7 +5,7 @@
 // Rows -1 to 4 around a tile. A row holds pixels -1 to 2, and 1 to 4.
 alias Surround = array<vec2<u32>, 6>;
 // Those rows after the horizontal filter: pixels (0, 2) and (1, 3), times four.
-alias Filtered = array<vec2<u32>, 6>;
+alias Filtered = Surround;
 
 fn overlapped(left: u32, right: u32) -> vec2<u32> {
     return vec2(left, (left >> 16u) | (right << 16u));
