@@ -2,7 +2,7 @@
 
 use mvflow_core::frame::GAIN_BITS;
 
-use crate::common::{PACKED_DOT, REALIGN};
+use crate::common::{MIRROR, PACKED_DOT, REALIGN};
 use crate::shared::shared_struct;
 use crate::{Binding, Shader, WgslType};
 
@@ -49,8 +49,8 @@ shared_struct! {
     PyramidParams {
         /// The level to read, then the three after it.
         levels: [Level; 4],
-        /// For each new level, the first four taps of its first column, last column, first row and
-        /// last row, a byte each, with the border folded in.
+        /// For each new level, the first four taps of its first column and of its last, a byte each,
+        /// with the border folded in. Two unused words follow.
         edge_taps: [[u32; 4]; 3],
         /// How many of the new levels to store.
         steps: u32,
@@ -129,7 +129,11 @@ pub fn pyramid() -> Shader {
         name: "pyramid",
         constants: vec![("TILE_WORDS", TILE_WORDS), ("TILE_ROWS", TILE_ROWS)],
         structs: vec![Level::LAYOUT, PyramidParams::LAYOUT],
-        files: vec![PACKED_DOT, include_str!("../wgsl/pyramid/pyramid.wgsl")],
+        files: vec![
+            MIRROR,
+            PACKED_DOT,
+            include_str!("../wgsl/pyramid/pyramid.wgsl"),
+        ],
         bindings: vec![Binding::Write],
     }
 }

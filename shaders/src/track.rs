@@ -191,6 +191,7 @@ fn follow(name: &'static str, (threads, rows): (u32, u32), repeats: bool) -> Sha
             SUM,
             SOLVER,
             include_str!("../wgsl/track/descent.wgsl"),
+            include_str!("../wgsl/track/rows.wgsl"),
             include_str!("../wgsl/track/tile.wgsl"),
             include_str!("../wgsl/track/follow.wgsl"),
             include_str!("../wgsl/track/route.wgsl"),

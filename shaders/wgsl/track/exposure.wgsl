@@ -93,9 +93,14 @@ fn sums_of_mean(leftover: vec2<i32>, tone: Tone) -> vec2<i32> {
     return ((leftover * tone.mean) >> vec2(GREY_BITS + 1u)) - 64 * leftover;
 }
 
+fn weighted(slopes: vec4<i32>, row: u32) -> vec4<i32> {
+    return (slopes * weights[row] + 128) >> vec4(8u);
+}
+
 fn new_source(level: Level, corner: vec2<i32>) -> Source {
     let surroundings = load_rows(false, level, whole(corner));
-    var found = take_gradients(surroundings, corner);
+    var xs = slopes_across(surroundings, corner);
+    var ys = slopes_down(surroundings, corner);
     var rows = without_rim(surroundings);
 
     let columns = u32(tile.x) + vec4(0u, 1u, 2u, 3u);
@@ -106,10 +111,12 @@ fn new_source(level: Level, corner: vec2<i32>) -> Source {
         let weight = select(vec4(0), across * down, row_on_frame(row, corner, level));
         weights[row] = weight;
         greys[row] = greys_between(rows[row], rows[row + 1u], corner);
+        xs[row] >>= vec4(8u);
+        ys[row] >>= vec4(8u);
         // Gradients are offset so that no negative number is divided.
         part += vec4(
-            dot(weight, found[row].x + 4096),
-            dot(weight, found[row].y + 4096),
+            dot(weight, xs[row] + 4096),
+            dot(weight, ys[row] + 4096),
             dot(weight, greys[row]),
             dot(weight, vec4(1)),
         );
@@ -118,21 +125,30 @@ fn new_source(level: Level, corner: vec2<i32>) -> Source {
     let total_weight = first_sums.w;
     let means = vec4<i32>(weighted_means(first_sums, total_weight)).xyz - vec3(4096, 4096, 0);
 
+    // One component after the other, which spares AMD's compiler 40 registers.
     var products = vec3(0);
     part = vec4(0);
     for (var row = 0u; row < ROWS; row++) {
-        let centred_x = found[row].x - means.x;
-        let centred_y = found[row].y - means.y;
-        let x = (centred_x * weights[row] + 128) >> vec4(8u);
-        let y = (centred_y * weights[row] + 128) >> vec4(8u);
-        gradients[row] = packed(Gradients(x, y));
-        products += vec3(dot(x, centred_x), dot(y, centred_y), dot(x, centred_y));
-        part += vec4(dot(x, vec4(1)), dot(y, vec4(1)), row_spread(row, greys[row], means.z), 0);
+        part.z += row_spread(row, greys[row], means.z);
+    }
+    for (var row = 0u; row < ROWS; row++) {
+        xs[row] -= means.x;
+        ys[row] -= means.y;
+        let x = weighted(xs[row], row);
+        gradients[row] = split_bytes(256 * x).xyxy;
+        products += vec3(dot(x, xs[row]), 0, dot(x, ys[row]));
+        part.x += dot(x, vec4(1));
+    }
+    for (var row = 0u; row < ROWS; row++) {
+        let y = weighted(ys[row], row);
+        gradients[row] = vec4(gradients[row].xy, split_bytes(256 * y));
+        products.y += dot(y, ys[row]);
+        part.y += dot(y, vec4(1));
     }
     let second_sums = sum_four(part);
     let leftover = second_sums.xy;
     let tone = tone_of(means.z, second_sums.z, total_weight);
-    let centred = sums_within(cell_sums(rows), corner) - sums_of_mean(leftover, tone);
+    let centred = sums_within(cell_sums(rows), fraction(corner)) - sums_of_mean(leftover, tone);
     return Source(invert(products, params.min_eigenvalue, centred), leftover, total_weight, tone, tone);
 }
 

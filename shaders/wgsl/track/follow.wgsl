@@ -4,8 +4,6 @@
 // loop travels in values, since compilers take private variables to differ between lanes.
 
 @group(0) @binding(0) var<uniform> params: TrackParams;
-@group(0) @binding(1) var<storage, read> first_frame: array<u32>;
-@group(0) @binding(2) var<storage, read> second_frame: array<u32>;
 
 struct Comparison {
     // In grey levels, with FRACTION_BITS fractional bits.
@@ -19,16 +17,6 @@ struct Leg {
     end: vec2<i32>,
     status: u32,
     comparison: Comparison,
-}
-
-// Whether the first frame is the target, as it is on the way back.
-var<private> is_swapped: bool;
-
-fn word(in_target: bool, index: u32) -> u32 {
-    if in_target != is_swapped {
-        return second_frame[index];
-    }
-    return first_frame[index];
 }
 
 // The top-left sample of the source window around `centre`, with `bits` fractional bits.

@@ -8,6 +8,9 @@ struct Source {
     system: Template,
 }
 
+// The source window on the level at hand, which `compare` would otherwise load again.
+var<private> source_pixels: Rows;
+
 fn point_and_guess(index: u32) -> vec4<u32> {
     return read_point(index);
 }
@@ -38,13 +41,18 @@ fn gradient_products() -> vec3<i32> {
 
 fn new_source(level: Level, corner: vec2<i32>) -> Source {
     let surroundings = load_rows(false, level, whole(corner));
-    var found = take_gradients(surroundings, corner);
+    var x = slopes_across(surroundings, corner);
+    for (var row = 0u; row < ROWS; row++) {
+        gradients[row] = split_bytes(x[row]).xyxy;
+    }
+    var y = slopes_down(surroundings, corner);
     let bytes = select(vec4(0u), vec4(255u) << vec4(0u, 8u, 16u, 24u), columns_on_frame(corner, level));
     let kept = bytes.x | bytes.y | bytes.z | bytes.w;
     for (var row = 0u; row < ROWS; row++) {
-        gradients[row] = packed(found[row]) & vec4(select(0u, kept, row_on_frame(row, corner, level)));
+        gradients[row] = vec4(gradients[row].xy, split_bytes(y[row])) & vec4(select(0u, kept, row_on_frame(row, corner, level)));
     }
-    let wanted = sums_within(cell_sums(without_rim(surroundings)), corner);
+    source_pixels = without_rim(surroundings);
+    let wanted = sums_within(cell_sums(source_pixels), fraction(corner));
     return Source(invert(gradient_products(), params.min_eigenvalue, wanted));
 }
 
@@ -59,20 +67,12 @@ fn exposed_template(source: Source) -> Template {
 
 // The mean absolute difference between two windows of level 0.
 fn compare(source: Source, source_corner: vec2<i32>, target_corner: vec2<i32>) -> Comparison {
-    var differences = array<vec4<i32>, ROWS>();
-    // Both windows go through one copy of the loads, which spares NVIDIA's compiler 0.2 s. The count
-    // is 2, and not a constant so that the loop stays rolled.
-    for (var side = 0u; side < min(2u, params.window.x); side++) {
-        is_swapped = !is_swapped;
-        let corner = select(source_corner, target_corner, side == 1u);
-        var rows = load_rows(true, params.levels[0], whole(corner));
-        for (var row = 0u; row < ROWS; row++) {
-            differences[row] = sample_row(rows[row], rows[row + 1u], corner) - differences[row];
-        }
-    }
+    var theirs = load_rows(true, params.levels[0], whole(target_corner));
     var part = vec4(0);
     for (var row = 0u; row < ROWS; row++) {
-        part += select(vec4(0), (abs(differences[row]) + 256) >> vec4(9u), row_in_window(row));
+        let differences = sample_row(theirs[row], theirs[row + 1u], target_corner)
+            - sample_row(source_pixels[row], source_pixels[row + 1u], source_corner);
+        part += i32(row_in_window(row)) * ((abs(differences) + 256) >> vec4(9u));
     }
     let total = sum_one(dot(select(vec4(0), part, columns_in_window()), vec4(1)));
     let area = params.window.x * params.window.y;

@@ -129,8 +129,14 @@ fn track(given: vec4<u32>) -> vec4<u32> {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    let index = (params.first_row + group.y) * GROUPS_PER_ROW + group.x;
+fn main(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    // Lists of corners end with the weakest, which take the most steps from rest. Starting there saves 5%.
+    let row = select(groups.y - 1u - group.y, group.y, HAS_BLOCKS);
+    let index = (params.first_row + row) * GROUPS_PER_ROW + group.x;
     if index < params.capacity {
         prepare_lane(thread);
         let record = track(point_and_guess(index));

@@ -77,7 +77,7 @@ fn solve(source: Template, shortfall: vec2<i32>) -> vec2<i32> {
     let exponent = source.exponent + i32(bits) - i32(SHORTFALL_BITS);
     let down = u32(clamp(-exponent, 0, 31));
     let up = u32(clamp(exponent, 0, i32(30u - MAX_STEP_BITS)));
-    return within(within(product >> vec2(down), MAX_STEP) << vec2(up), MAX_STEP);
+    return within(product >> vec2(down), MAX_STEP >> up) << vec2(up);
 }
 
 // The displacement that the tensor takes to what is wanted, where both are on one scale.

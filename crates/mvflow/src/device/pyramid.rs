@@ -61,7 +61,7 @@ impl Pyramid {
             .map(|first| {
                 let params = PyramidParams {
                     levels: [0, 1, 2, 3].map(|step| level_layout(size, first + step)),
-                    edge_taps: [0, 1, 2].map(|step| edge_taps(size.at_level(first + step))),
+                    edge_taps: [0, 1, 2].map(|step| edge_taps(size.at_level(first + step).width)),
                     steps: (reductions - first).min(STEPS_PER_DISPATCH),
                 };
                 recorder.kernel(shaders::pyramid(), &params)
@@ -149,20 +149,14 @@ pub(crate) fn level_layout(size: Size, level: u32) -> Level {
 }
 
 /// See [`PyramidParams::edge_taps`].
-fn edge_taps(source: Size) -> [u32; 4] {
-    let fold = |centre: u32, length: u32| {
+fn edge_taps(width: u32) -> [u32; 4] {
+    let fold = |centre: u32| {
         let first = centre as i32 - 2;
         let mut taps = [0; 5];
         for (at, tap) in (first..).zip([1, 4, 6, 4, 1]) {
-            taps[(Border::Reflect101.resolve(at, length) as i32 - first) as usize] += tap;
+            taps[(Border::Reflect101.resolve(at, width) as i32 - first) as usize] += tap;
         }
         u32::from_le_bytes([taps[0], taps[1], taps[2], taps[3]])
     };
-    let Size { width, height } = source;
-    [
-        fold(0, width),
-        fold((width - 1) & !1, width),
-        fold(0, height),
-        fold((height - 1) & !1, height),
-    ]
+    [fold(0), fold((width - 1) & !1), 0, 0]
 }
