@@ -112,8 +112,12 @@ def rows(frames: list[np.ndarray], upload: Callable) -> dict[str, Step]:
 def measure(step: Step, frame_count: int, seconds: float) -> dict[str, float]:
     """Plays the clip forwards and backwards, so that it has no cut."""
     last = frame_count - 1
+    # OpenCL compiles its kernels in the first steps, which can take longer than a whole row.
+    warm_steps = min(3, last)
+    for first in range(warm_steps):
+        step(first, first + 1)
     times, end = [], time.perf_counter() + seconds
-    for number in count():
+    for number in count(warm_steps):
         first, second = (last - abs(n % (2 * last) - last) for n in (number, number + 1))
         start = time.perf_counter()
         step(first, second)
