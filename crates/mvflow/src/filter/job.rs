@@ -146,6 +146,7 @@ impl<F: Filter> Job for FilterJob<F> {
             pending.rendered = Some((decision, pictures));
         }
         if frames.get(0).is_some() {
+            // The analysis goes first: the filter reads its search, and may then overwrite it.
             pending.arrived = Some(Arrived {
                 analysis: self.analysis.encode(analysis, batch, frames, ())?,
                 measurements: self.filter.arrive(plan, batch, frames, analysis.motion())?,
