@@ -54,6 +54,7 @@ impl Layer {
     }
 
     /// The side of a block in full-size pixels.
+    #[inline]
     pub fn span(&self) -> u32 {
         self.side << self.level
     }
@@ -65,6 +66,7 @@ impl Layer {
 
     /// How many pixels of this level a block may leave the frame by. Without a limit, it is more
     /// than any vector reaches.
+    #[inline]
     pub fn overhang(&self) -> u32 {
         self.max_overhang.unwrap_or(u32::MAX).min(2 * MAX_SIDE) >> self.level
     }

@@ -12,7 +12,7 @@ pub(super) struct Blocks {
     /// The size of the level.
     pub(super) size: Size,
     /// The size of the level, less a last column or row that half lies beyond the frame.
-    inner_size: Pair,
+    pub(super) inner_size: Pair,
 }
 
 /// The least and the greatest offsets or vectors allowed.

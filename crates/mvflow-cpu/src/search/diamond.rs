@@ -85,15 +85,11 @@ fn search_block<const N: usize>(
             _ => pattern.map(|step| add(centre, step)),
         };
         let offsets = offsets.map(|offset| bounds.clamp(offset));
-        let distortions = if let Some(all) = matcher.at_all(offsets) {
-            all
-        } else {
-            let fresh = offsets.mask(|[x, y]| {
-                let packed = (y << 16).wrapping_add(x);
-                std::mem::replace(&mut tried[(x & 7 | (y & 7) << 3) as usize], packed) != packed
-            });
-            matcher.at(offsets.map(|[x, y]| [x << 2, y << 2]), fresh)
-        };
+        let fresh = offsets.mask(|[x, y]| {
+            let packed = (y << 16).wrapping_add(x);
+            std::mem::replace(&mut tried[(x & 7 | (y & 7) << 3) as usize], packed) != packed
+        });
+        let distortions = matcher.at(offsets.map(|[x, y]| [x << 2, y << 2]), fresh);
         let vectors = offsets.map(|offset| blocks.vector_of(offset));
         let (total, lane) = cheapest(distortions, vector_costs(&layer.cost, vectors, predictor));
         best = select_unpredictable(total < least, offsets.get(lane), best);

@@ -25,13 +25,12 @@ impl<'a, const W: usize, const H: usize> Matcher<'a, W, H> {
     /// `source` holds the block's pixels.
     #[inline(always)]
     pub(super) fn new(scene: &'a Scene<'_>, source: &'a Patch<W, H>, origin: Pair) -> Self {
-        let metric = scene.blocks.layer.metric;
         Self {
             source,
             reference: &scene.reference,
             origin,
-            metric,
-            simd: Simd::detect().filter(|_| metric == Metric::Sad),
+            metric: scene.blocks.layer.metric,
+            simd: scene.simd(),
         }
     }
 
@@ -39,39 +38,21 @@ impl<'a, const W: usize, const H: usize> Matcher<'a, W, H> {
     /// vectors are in quarter pixels of the scene's level.
     #[inline(always)]
     pub(super) fn at(&self, vectors: Lanes, mask: u32) -> [u32; LANES] {
-        let (mut found, asked) = ([UNTRIED; LANES], (vectors, mask));
-        match self.simd {
-            Some(simd) => simd.sads(self.source, self.reference, self.origin, asked, &mut found),
-            None => lanes_of(mask)
-                .for_each(|lane| found[lane] = plain_distortion(self, vectors.get(lane))),
+        let mut found = [UNTRIED; LANES];
+        for lane in lanes_of(mask) {
+            found[lane] = self.at_one(vectors.get(lane));
         }
         found
-    }
-
-    /// The distortions at all of `offsets`, in whole pixels, where that is quicker than choosing some:
-    /// for 8x8 blocks, by a fifth of a diamond pass.
-    #[inline(always)]
-    pub(super) fn at_all(&self, offsets: Lanes) -> Option<[u32; LANES]> {
-        let simd = self.simd.filter(|_| W * H <= 64)?;
-        Some(simd.all_sads(self.source, self.reference, self.origin, offsets))
-    }
-
-    /// The distortions on a ring `spacing` quarter pixels around `vector`, where that is quicker than one
-    /// by one.
-    #[inline(always)]
-    pub(super) fn around(&self, vector: Pair, spacing: i32) -> Option<[u32; LANES]> {
-        let source = bytemuck::try_cast_ref(self.source)
-            .ok()
-            .filter(|_| W == H)?;
-        let centre = add([4 * self.origin[0], 4 * self.origin[1]], vector);
-        self.simd?
-            .ring_sads(source, self.reference, centre, spacing)
     }
 
     /// The distortion at one vector.
     #[inline(always)]
     pub(super) fn at_one(&self, vector: Pair) -> u32 {
-        self.at(Lanes::new(&[vector; LANES]), 1)[0]
+        let place = add([4 * self.origin[0], 4 * self.origin[1]], vector);
+        match self.simd {
+            Some(simd) => simd.sad(self.source, self.reference, place),
+            None => plain_distortion(self, vector),
+        }
     }
 }
 

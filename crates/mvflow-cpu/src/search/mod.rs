@@ -17,6 +17,7 @@ pub(crate) mod patch;
 mod predictors;
 mod refine;
 mod simd;
+mod tuned;
 
 use mvflow_core::Size;
 use mvflow_core::search::schedule::{self, Finish, Kernel, Layer, Pass};
@@ -110,9 +111,10 @@ pub(crate) fn run_passes(
         let parents = || before.as_ref().expect("the first pass has a window");
         before = Some(match pass.kernel {
             Kernel::Exhaustive(window) => exhaustive::search(&scene, window, predictors),
-            Kernel::Diamond { poor_total } => {
-                diamond::search(&scene, parents(), poor_total, predictors)
-            }
+            Kernel::Diamond { poor_total } => match scene.simd() {
+                Some(simd) => tuned::diamond(simd, &scene, parents(), poor_total, predictors),
+                None => diamond::search(&scene, parents(), poor_total, predictors),
+            },
             Kernel::Partition(shapes, Some(window)) => {
                 partition::search_window(&scene, &shapes, window, predictors)
             }

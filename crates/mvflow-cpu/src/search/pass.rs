@@ -1,16 +1,17 @@
 //! What one pass works on, and what it leaves for the next.
 
-use mvflow_core::search::Shape;
 use mvflow_core::search::schedule::Layer;
+use mvflow_core::search::{Metric, Shape};
 use mvflow_core::{Plane, Size};
 
 use super::blocks::Blocks;
 use super::patch::Padded;
 use super::{Pair, map_cells};
 use crate::pyramid::Pyramid;
+use crate::simd::Simd;
 
 /// What a whole-pixel pass found for one cell, in full-size quarter pixels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Match {
     pub(super) vector: Pair,
     /// What the vector's cost was measured from.
@@ -42,6 +43,7 @@ pub(super) struct Scene<'a> {
     pub(super) source: Plane<'a>,
     pub(super) reference: Padded,
     pub(super) blocks: Blocks,
+    simd: Option<Simd>,
 }
 
 impl<'a> Scene<'a> {
@@ -50,6 +52,7 @@ impl<'a> Scene<'a> {
             source: source.level(layer.level),
             reference: Padded::new(reference.level(layer.level), layer.side),
             blocks: Blocks::new(source.size(), layer),
+            simd: Simd::detect(),
         }
     }
 
@@ -65,10 +68,22 @@ impl<'a> Scene<'a> {
         Self { blocks, ..self }
     }
 
+    /// Present if there is tuned code for the metric.
+    #[inline(always)]
+    pub(super) fn simd(&self) -> Option<Simd> {
+        self.simd
+            .filter(|_| self.blocks.layer.metric == Metric::Sad)
+    }
+
     /// Searches every block of the layer.
     pub(super) fn match_blocks(&self, search: impl Fn(Pair) -> Match + Sync) -> Matches {
+        self.matches(map_cells(self.blocks.grid(), search))
+    }
+
+    /// `cells` has one for each block of the layer.
+    pub(super) fn matches(&self, cells: Vec<Match>) -> Matches {
         Matches {
-            cells: map_cells(self.blocks.grid(), search),
+            cells,
             grid: self.blocks.grid(),
             span: self.blocks.layer.span(),
         }

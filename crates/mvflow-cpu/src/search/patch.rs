@@ -6,6 +6,9 @@ use std::iter::repeat_n;
 use mvflow_core::{Plane, Size};
 
 use super::Pair;
+use crate::motion::tuned::xys::Xys;
+use crate::motion::xy::Xy;
+use crate::simd::Ints;
 
 /// `H` rows of `W` pixels. They are contiguous so that loops over them vectorise.
 pub(crate) type Patch<const W: usize, const H: usize> = [[u8; W]; H];
@@ -81,7 +84,7 @@ impl Padded {
     /// For blocks of `side` pixels, or for the parts of a macroblock.
     pub(crate) fn new(plane: Plane, side: u32) -> Self {
         let side = side.max(16) as usize;
-        let [across, down] = [side + EXTRA_COLUMNS, side + 1];
+        let [across, down] = [side + EXTRA_COLUMNS, side + 2];
         let Size { width, height } = plane.size();
         let (stride, rows) = (width as usize + 2 * across, height as usize + 2 * down);
         let mut pixels = SPARE.try_with(Cell::take).unwrap_or_default();
@@ -115,6 +118,14 @@ impl Padded {
         let x = x.min(self.size[0]).wrapping_add(self.margin[0]).max(0) as u32;
         let y = y.min(self.size[1]).wrapping_add(self.margin[1]).max(0) as u32;
         y.wrapping_mul(self.stride as u32).wrapping_add(x)
+    }
+
+    /// The [`start`](Self::start) of each.
+    #[inline(always)]
+    pub(super) fn starts(&self, corners: Xys) -> Ints {
+        let [size, margin] = bytemuck::cast::<_, [Xy; 2]>([self.size, self.margin]);
+        let Xys { x, y } = corners.clamp(margin * -1, size) + margin;
+        y * self.stride as u32 + x
     }
 
     /// The pixels whose top-left corner is at `corner`.

@@ -9,21 +9,45 @@ use mvflow_core::search::{BlockField, BlockSize, Shape, Subpel};
 
 use super::cost::{cheapest_vector, vector_cost, vector_costs};
 use super::lanes::Lanes;
-use super::matcher::{Matcher, UNTRIED, cheapest};
+use super::matcher::{Matcher, cheapest};
 use super::patch::patch_of;
-use super::{Match, Matches, Pair, Scene, add, map_cells, motion_vector};
+use super::{Match, Matches, Pair, Scene, add, map_cells, motion_vector, tuned};
 
 /// A block's or part's final vector.
-#[derive(Clone, Copy)]
-struct Refined {
-    vector: Pair,
-    distortion: u32,
-    total: u32,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Refined {
+    pub(super) vector: Pair,
+    pub(super) distortion: u32,
+    pub(super) total: u32,
 }
 
 pub(super) fn refine(scene: &Scene, matches: &Matches, finish: &Finish, frame: Size) -> BlockField {
     let layer = &scene.blocks.layer;
-    let side = layer.side;
+    let shapes: Option<Vec<_>> = matches.cells.iter().map(|cell| cell.shape).collect();
+    let cells = match scene.simd().filter(|_| shapes.is_none()) {
+        Some(simd) => tuned::refine(simd, scene, matches, finish.subpel),
+        None => refine_parts(scene, matches, finish.subpel),
+    };
+
+    let cell = BlockSize::with_side(layer.span()).expect("a result's cells are blocks");
+    let vectors = cells.iter().map(|cell| motion_vector(cell.vector));
+    let distortions = cells.iter().map(|cell| cell.distortion);
+    let mut field = BlockField::new(frame, cell, vectors.collect(), distortions.collect());
+    if let Some(shapes) = shapes {
+        field = field.and_then(|field| field.with_shapes(shapes));
+    }
+    if finish.report_costs {
+        let totals = cells.iter().map(|cell| cell.total);
+        let predictors = (matches.cells.iter())
+            .map(|cell| motion_vector(cheapest_vector(&layer.cost, cell.predictor)));
+        field = field.and_then(|field| field.with_costs(totals.collect(), predictors.collect()));
+    }
+    field.expect("the last pass has the grid of the result")
+}
+
+/// Each cell has the result of the block or part that it lies in.
+pub(super) fn refine_parts(scene: &Scene, matches: &Matches, subpel: Subpel) -> Vec<Refined> {
+    let side = scene.blocks.layer.side;
     let size_at = |cell| (matches.at(cell).shape).map_or(Size::new(side, side), Shape::size);
     // The top-left cell of the part that a cell lies in.
     let leader = |[x, y]: Pair| {
@@ -46,37 +70,16 @@ pub(super) fn refine(scene: &Scene, matches: &Matches, finish: &Finish, frame: S
             (_, 8) => refine_part::<4, 8>,
             _ => refine_part::<4, 4>,
         };
-        (leader(cell) == cell).then(|| {
-            refine_part(
-                scene,
-                scene.blocks.origin(cell),
-                matches.at(cell),
-                finish.subpel,
-            )
-        })
+        (leader(cell) == cell)
+            .then(|| refine_part(scene, scene.blocks.origin(cell), matches.at(cell), subpel))
     });
     let columns = matches.grid.width as i32;
     let part_of = |[x, y]: Pair| parts[(y * columns + x) as usize].expect("leaders are refined");
-    let cells = || {
-        (parts.iter().zip(0..)).map(|(part, index)| {
+    (parts.iter().zip(0..))
+        .map(|(part, index)| {
             part.unwrap_or_else(|| part_of(leader([index % columns, index / columns])))
         })
-    };
-
-    let cell = BlockSize::with_side(layer.span()).expect("a result's cells are blocks");
-    let vectors = cells().map(|cell| motion_vector(cell.vector));
-    let distortions = cells().map(|cell| cell.distortion);
-    let mut field = BlockField::new(frame, cell, vectors.collect(), distortions.collect());
-    if let Some(shapes) = matches.cells.iter().map(|cell| cell.shape).collect() {
-        field = field.and_then(|field| field.with_shapes(shapes));
-    }
-    if finish.report_costs {
-        let totals = cells().map(|cell| cell.total);
-        let predictors = (matches.cells.iter())
-            .map(|cell| motion_vector(cheapest_vector(&layer.cost, cell.predictor)));
-        field = field.and_then(|field| field.with_costs(totals.collect(), predictors.collect()));
-    }
-    field.expect("the last pass has the grid of the result")
+        .collect()
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
@@ -108,12 +111,7 @@ fn refine_part<const W: usize, const H: usize>(
         let ring = const { Lanes::new(&RING) };
         let vectors = ring.map(|[x, y]| add(centre, [x.wrapping_mul(step), y.wrapping_mul(step)]));
         let inside = vectors.mask(|vector| allowed.contains(vector));
-        let distortions = match matcher.around(on_level(centre), step >> level) {
-            Some(all) => std::array::from_fn(|lane| {
-                select_unpredictable(inside >> lane & 1 == 1, all[lane], UNTRIED)
-            }),
-            None => matcher.at(vectors.map(on_level), inside),
-        };
+        let distortions = matcher.at(vectors.map(on_level), inside);
         let (total, lane) = cheapest(
             distortions,
             vector_costs(&layer.cost, vectors, start.predictor),

@@ -28,13 +28,13 @@ macro_rules! absent {
 absent! {
     and or xor add sub mul div min max shl shr equal greater: (Register, Register) -> Register;
     permute add_shorts sub_shorts min_shorts max_shorts add_bytes: (Register, Register) -> Register;
-    min_unsigned_shorts dot_shorts: (Register, Register) -> Register;
-    abs abs_shorts count_ones: (Register) -> Register;
+    min_unsigned_shorts dot_shorts sub_bytes mean_bytes distances: (Register, Register) -> Register;
+    abs ilog2 abs_shorts count_ones: (Register) -> Register;
     select: (Register, Register, Register) -> Register;
     bits: (Register) -> u8;
     transpose: ([[i32; 4]; 8]) -> [Register; 4];
     join: ([i32; 4], [i32; 4]) -> Register;
     narrow: ([Register; 2]) -> Register;
     total: (Register) -> i32;
-    four_totals: ([Register; 4]) -> [i32; 4];
+    four_totals four_sums: ([Register; 4]) -> [i32; 4];
 }

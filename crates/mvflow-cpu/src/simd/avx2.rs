@@ -52,11 +52,20 @@ binary! {
     dot_shorts = _mm256_madd_epi16,
     min_unsigned_shorts = _mm256_min_epu16,
     add_bytes = _mm256_add_epi8,
+    sub_bytes = _mm256_sub_epi8,
+    mean_bytes = _mm256_avg_epu8,
+    distances = _mm256_sad_epu8,
 }
 
 operations! {
     pub(super) fn abs(a: Register) -> Register {
         _mm256_abs_epi32(a)
+    }
+
+    /// AVX2 cannot count leading zeros, but a float's exponent is that count.
+    pub(super) fn ilog2(a: Register) -> Register {
+        let exponents = _mm256_srli_epi32::<23>(cast(_mm256_cvtepi32_ps(a)));
+        _mm256_sub_epi32(exponents, _mm256_set1_epi32(127))
     }
 
     pub(super) fn div(a: Register, b: Register) -> Register {
@@ -130,7 +139,11 @@ operations! {
 
     pub(super) fn four_totals([a, b, c, d]: [Register; 4]) -> [i32; 4] {
         let sums = |a| _mm256_sad_epu8(a, _mm256_setzero_si256());
-        let pairs = [_mm256_packus_epi32(sums(a), sums(b)), _mm256_packus_epi32(sums(c), sums(d))];
+        four_sums([sums(a), sums(b), sums(c), sums(d)])
+    }
+
+    pub(super) fn four_sums([a, b, c, d]: [Register; 4]) -> [i32; 4] {
+        let pairs = [_mm256_packus_epi32(a, b), _mm256_packus_epi32(c, d)];
         let sums = _mm256_madd_epi16(_mm256_packus_epi32(pairs[0], pairs[1]), _mm256_set1_epi16(1));
         cast(_mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256::<1>(sums)))
     }

@@ -1,6 +1,6 @@
-//! Thirty-two bytes, for counting the bits in which census codes differ.
+//! Thirty-two bytes of pixels or of census codes.
 
-use std::ops::Add;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Sub};
 
 use bytemuck::{Pod, cast};
 
@@ -45,8 +45,18 @@ impl Bytes {
     /// In how many bits each byte differs from the other's.
     #[inline(always)]
     pub fn differing_bits(self, other: Self) -> Self {
-        let difference = proven!(xor(self.0, other.0));
-        Self(proven!(count_ones(difference)))
+        Self(proven!(count_ones((self ^ other).0)))
+    }
+
+    /// Rounds halves up.
+    #[inline(always)]
+    pub fn mean(self, other: Self) -> Self {
+        Self(proven!(mean_bytes(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    pub fn lowest_bits(self) -> Self {
+        self & Self(cast([1u8; 32]))
     }
 
     /// The sum of all.
@@ -56,10 +66,22 @@ impl Bytes {
     }
 }
 
-impl Add for Bytes {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(proven!(add_bytes(self.0, other.0)))
-    }
+macro_rules! operators {
+    ($($operator:ident::$method:ident = $operation:ident,)*) => {$(
+        impl $operator for Bytes {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(proven!($operation(self.0, other.0)))
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add::add = add_bytes,
+    Sub::sub = sub_bytes,
+    BitAnd::bitand = and,
+    BitOr::bitor = or,
+    BitXor::bitxor = xor,
 }

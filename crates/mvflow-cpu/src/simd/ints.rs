@@ -137,6 +137,12 @@ impl Ints {
         Self(proven!(abs(self.0)))
     }
 
+    /// The number of the highest bit that is set. Each must be from 1 to 2^24.
+    #[inline(always)]
+    pub fn ilog2(self) -> Self {
+        Self(proven!(ilog2(self.0)))
+    }
+
     #[inline(always)]
     pub fn min(self, other: impl Operand) -> Self {
         Self(proven!(min(self.0, other.register())))

@@ -27,11 +27,13 @@ macro_rules! proven {
 
 mod area;
 mod bytes;
+mod distances;
 mod ints;
 mod short_pairs;
 
 pub(crate) use self::area::Area;
 pub(crate) use self::bytes::Bytes;
+pub(crate) use self::distances::Distances;
 pub(crate) use self::ints::{Ints, Mask, Operand};
 pub(crate) use self::short_pairs::ShortPairs;
 

@@ -49,6 +49,7 @@ by_halves! {
     min(a, b) = vminq_s32(a, b),
     max(a, b) = vmaxq_s32(a, b),
     abs(a) = vabsq_s32(a),
+    ilog2(a) = vsubq_s32(vdupq_n_s32(31), vclzq_s32(a)),
     shl(a, b) = vshlq_s32(a, b),
     shr(a, b) = vshlq_s32(a, vnegq_s32(b)),
     equal(a, b) = vceqq_s32(a, b),
@@ -62,6 +63,9 @@ by_halves! {
     abs_shorts(a) = vabsq_s16(a),
     dot_shorts(a, b) = vpaddlq_s16(vmulq_s16(a, b)),
     add_bytes(a, b) = vaddq_u8(a, b),
+    sub_bytes(a, b) = vsubq_u8(a, b),
+    mean_bytes(a, b) = vrhaddq_u8(a, b),
+    distances(a, b) = vpaddlq_u8(vabdq_u8(a, b)),
     count_ones(a) = vcntq_u8(a),
 }
 
@@ -133,6 +137,12 @@ operations! {
 
     pub(super) fn four_totals([a, b, c, d]: [Register; 4]) -> [i32; 4] {
         let pair = |a, b| vpaddq_u16(partial_totals(a), partial_totals(b));
+        cast(vpaddlq_u16(vpaddq_u16(pair(a, b), pair(c, d))))
+    }
+
+    pub(super) fn four_sums([a, b, c, d]: [Register; 4]) -> [i32; 4] {
+        let halves = |[low, high]: Register| vaddq_u16(cast(low), cast(high));
+        let pair = |a, b| vpaddq_u16(halves(a), halves(b));
         cast(vpaddlq_u16(vpaddq_u16(pair(a, b), pair(c, d))))
     }
 }

@@ -31,9 +31,9 @@ pub(super) use self::strips::{seed, tile_costs};
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod tests {
     use mvflow_core::motion::schedule::Effort;
-    use mvflow_core::search::{BlockSize, MotionVector, SearchSettings};
+    use mvflow_core::search::{BlockSize, SearchSettings};
 
-    use super::pictures::pairs;
+    use super::pictures::{pairs, scattered_vectors};
     use crate::motion::search;
     use crate::pyramid::Pyramid;
     use crate::simd::Simd;
@@ -55,13 +55,8 @@ mod tests {
             for case @ (block, half_size, effort, bits) in cases {
                 let mut settings = SearchSettings::motion();
                 (settings.block, settings.half_size) = (block, half_size);
-                let predictors = bits.map(|bits: u32| {
-                    let blocks = 0..a.size().cells(block.side()).area() as u32;
-                    let part = |hash: u32| hash as i16 >> (16 - bits);
-                    (blocks.map(|block| block.wrapping_mul(2_654_435_761)))
-                        .map(|hash| MotionVector::new(part(hash >> 16), part(hash)))
-                        .collect::<Vec<_>>()
-                });
+                let grid = a.size().cells(block.side());
+                let predictors = bits.map(|bits| scattered_vectors(grid, bits));
                 let [tuned, plain] = [Some(simd), None].map(|simd| {
                     let found = search(simd, [&a, &b], &settings, effort, predictors.as_deref());
                     (found.models.map(|field| field.values), found.confidences)

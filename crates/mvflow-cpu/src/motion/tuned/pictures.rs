@@ -1,5 +1,6 @@
 //! Pairs of frames on which tests hold the tuned code equal to the plain.
 
+use mvflow_core::search::MotionVector;
 use mvflow_core::{PlaneBuf, Size};
 
 /// Single cells, lines, partial batches and cells, and enough for every kind of stage.
@@ -47,4 +48,13 @@ pub(crate) fn pairs() -> impl Iterator<Item = (String, [PlaneBuf; 2])> {
             )
         })
     })
+}
+
+/// A vector for each cell, whose components keep `bits` of their 16.
+pub(crate) fn scattered_vectors(grid: Size, bits: u32) -> Vec<MotionVector> {
+    let part = |hash: u32| hash as i16 >> (16 - bits);
+    (0..grid.area() as u32)
+        .map(|cell| cell.wrapping_mul(2_654_435_761))
+        .map(|hash| MotionVector::new(part(hash >> 16), part(hash)))
+        .collect()
 }

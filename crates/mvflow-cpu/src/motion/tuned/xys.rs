@@ -1,6 +1,6 @@
 //! An [`Xy`] in each lane. Its methods are those of that type.
 
-use std::ops::{Add, Mul, Shr, Sub};
+use std::ops::{Add, Mul, Shl, Shr, Sub};
 
 use mvflow_core::Size;
 
@@ -78,6 +78,16 @@ impl Xys {
     }
 
     #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
+    #[inline(always)]
     pub fn length(self) -> Ints {
         self.x.abs() + self.y.abs()
     }
@@ -149,6 +159,14 @@ impl<T: Operand> Mul<T> for Xys {
     #[inline(always)]
     fn mul(self, factor: T) -> Self {
         Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+impl Shl<u32> for Xys {
+    type Output = Self;
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        Self::new(self.x << bits, self.y << bits)
     }
 }
 

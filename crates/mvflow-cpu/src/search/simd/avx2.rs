@@ -68,7 +68,7 @@ fn total(sums: __m256i) -> u32 {
     _mm_cvtsi128_si32(_mm_add_epi32(halves, _mm_unpackhi_epi64(halves, halves))) as u32
 }
 
-#[inline(never)]
+#[inline]
 #[target_feature(enable = "avx2")]
 pub(super) unsafe fn sad<const W: usize, const H: usize>(
     source: &Patch<W, H>,

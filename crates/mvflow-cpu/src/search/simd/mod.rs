@@ -14,10 +14,11 @@
 )]
 mod arch;
 
-use super::lanes::{LANES, Lanes, lanes_of};
+use super::Pair;
+use super::matcher::UNTRIED;
 use super::patch::{Padded, Patch};
-use super::{Pair, add};
-use crate::simd::Simd;
+use crate::motion::tuned::xys::Xys;
+use crate::simd::{Ints, LANES, Simd, set_bits};
 
 /// The offsets that [`Simd::sads_across`] tries at once.
 pub(super) const STRIP: usize = 16;
@@ -36,55 +37,61 @@ const WEIGHTS: [[[u8; 2]; 2]; 16] = {
 };
 
 impl Simd {
-    /// The SADs between `source` and the reference at `origin` moved by `vectors`, in quarter pixels.
-    /// Only the lanes in `mask` are written.
+    /// The SAD between `source` and the reference at `place`, in quarter pixels.
     #[inline(always)]
-    pub(super) fn sads<const W: usize, const H: usize>(
+    pub(super) fn sad<const W: usize, const H: usize>(
         self,
         source: &Patch<W, H>,
         reference: &Padded,
-        origin: Pair,
-        (vectors, mask): (Lanes, u32),
-        sads: &mut [u32; LANES],
-    ) {
+        [x, y]: Pair,
+    ) -> u32 {
         let (pixels, stride) = reference.readable(W + 1, H + 1);
-        let starts = vectors.numbers(|[x, y]| reference.start(add(origin, [x >> 2, y >> 2])));
-        let fractions = vectors.numbers(|[x, y]| (x & 3 | (y & 3) << 2) as u32);
-        for lane in lanes_of(mask) {
-            let [top, bottom] = WEIGHTS[fractions[lane] as usize % 16];
-            // SAFETY: `self` proves the instructions. H + 1 rows of W + 1 are readable from any start,
-            // and no tap lies more than one column and one row past the block.
-            sads[lane] = unsafe {
-                let first = pixels.as_ptr().add(starts[lane] as usize);
-                match fractions[lane] {
-                    0 => arch::sad(source, first, stride),
-                    1..4 => arch::blended_sad(source, first, stride, 1, [top]),
-                    4 | 8 | 12 => {
-                        arch::blended_sad(source, first, stride, stride, [[top[0], bottom[0]]])
-                    }
-                    _ => arch::blended_sad(source, first, stride, 1, [top, bottom]),
+        let fraction = (x & 3 | (y & 3) << 2) as usize;
+        let [top, bottom] = WEIGHTS[fraction];
+        // SAFETY: `self` proves the instructions. H + 1 rows of W + 1 are readable from any start,
+        // and no tap lies more than one column and one row past the block.
+        unsafe {
+            let first = (pixels.as_ptr()).add(reference.start([x >> 2, y >> 2]) as usize);
+            match fraction {
+                0 => arch::sad(source, first, stride),
+                1..4 => arch::blended_sad(source, first, stride, 1, [top]),
+                4 | 8 | 12 => {
+                    arch::blended_sad(source, first, stride, stride, [[top[0], bottom[0]]])
                 }
-            };
+                _ => arch::blended_sad(source, first, stride, 1, [top, bottom]),
+            }
         }
     }
 
-    /// The SADs at all of `offsets`, in whole pixels.
+    /// Each lane's SADs at eight `corners`, in whole pixels. Each of those has a bit in `wanted` for
+    /// each lane, and where that is clear the SAD is [`UNTRIED`].
     #[inline(always)]
-    pub(super) fn all_sads<const W: usize, const H: usize>(
+    pub(super) fn listed_sads<const N: usize>(
         self,
-        source: &Patch<W, H>,
+        sources: &[Patch<N, N>; LANES],
         reference: &Padded,
-        origin: Pair,
-        offsets: Lanes,
-    ) -> [u32; LANES] {
-        let (pixels, stride) = reference.readable(W, H);
-        let starts = offsets.numbers(|offset| reference.start(add(origin, offset)));
-        let mut sads = [0; LANES];
-        for (sad, start) in sads.iter_mut().zip(starts) {
-            // SAFETY: `self` proves the instructions, and H rows of W are readable from any start.
-            *sad = unsafe { arch::sad(source, pixels.as_ptr().add(start as usize), stride) };
+        corners: &[Xys; 8],
+        wanted: [u8; 8],
+    ) -> [Ints; 8] {
+        let (pixels, stride) = reference.readable(N, N);
+        let (mut starts, mut sads) = ([[0; LANES]; 8], [[UNTRIED as i32; LANES]; 8]);
+        for (starts, &corners) in starts.iter_mut().zip(corners) {
+            *starts = *reference.starts(corners).indices();
         }
-        sads
+        for bit in set_bits(u64::from_le_bytes(wanted)) {
+            // SAFETY: `self` proves the instructions, and N rows of N are readable from any start.
+            sads.as_flattened_mut()[bit % 64] = unsafe {
+                let first = pixels
+                    .as_ptr()
+                    .add(starts.as_flattened()[bit % 64] as usize);
+                arch::sad(&sources[bit % LANES], first, stride) as i32
+            };
+        }
+        let mut registers = [self.splat(0); 8];
+        for (register, sads) in registers.iter_mut().zip(sads) {
+            *register = self.ints(sads);
+        }
+        registers
     }
 
     /// The SADs at the steps of the diamond's ring, times `spacing`, from the place `centre`, if the architecture has
@@ -129,6 +136,7 @@ mod tests {
     use mvflow_core::search::Metric;
     use mvflow_core::{PlaneBuf, Size};
 
+    use super::super::add;
     use super::super::metric::distortion;
     use super::*;
 
@@ -145,16 +153,8 @@ mod tests {
             });
             for vector in (-520..420).step_by(7).map(|x| [x, x * 5 % 509 + x / 28]) {
                 let plain = distortion(Metric::Sad, &source, &reference.sample([1, 2], vector));
-                let (mut tuned, only_third) = ([7; LANES], (Lanes::new(&[vector; LANES]), 1 << 2));
-                simd.sads(&source, &reference, [1, 2], only_third, &mut tuned);
-                assert_eq!(tuned[1..4], [7, plain, 7], "{W}x{H} at {vector:?}");
-                let offset = vector.map(|quarters| quarters >> 2);
-                let whole = distortion(Metric::Sad, &source, &reference.patch(add([1, 2], offset)));
-                let offsets = Lanes::new(&[offset; LANES]);
-                assert_eq!(
-                    simd.all_sads(&source, &reference, [1, 2], offsets),
-                    [whole; LANES]
-                );
+                let tuned = simd.sad(&source, &reference, add([4, 8], vector));
+                assert_eq!(tuned, plain, "{W}x{H} at {vector:?}");
             }
         }
     }
