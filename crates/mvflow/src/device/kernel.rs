@@ -75,6 +75,11 @@ impl Kernel {
         Self { group_time, ..self }
     }
 
+    /// Compiles the shader, unless that has been done.
+    pub(super) fn compile(&self) -> Result<()> {
+        self.pipeline.compile(&self.device)
+    }
+
     pub(super) fn pipeline(&self) -> &wgpu::ComputePipeline {
         (self.pipeline.compiled())
             .expect("a plan is handed over only once its shaders have compiled")

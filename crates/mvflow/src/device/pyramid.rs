@@ -49,6 +49,21 @@ impl Pyramid {
     /// Each plan says how many it needs; [`MAX_REDUCTIONS`] suits them all. Every three reductions
     /// cost one dispatch.
     pub fn new(recorder: &Recorder, size: Size, reductions: u32) -> Result<Self> {
+        let pyramid = Self::unprepared(recorder, size, reductions)?;
+        Self::prepare(recorder, reductions)?;
+        Ok(pyramid)
+    }
+
+    /// Compiles what it takes to make so many reductions.
+    pub(crate) fn prepare(recorder: &Recorder, reductions: u32) -> Result<()> {
+        match reductions {
+            0 => Ok(()),
+            _ => recorder.prepare(&shaders::pyramid()),
+        }
+    }
+
+    /// A pyramid whose shader is compiled only when it is first reduced, which some jobs never ask for.
+    pub(crate) fn unprepared(recorder: &Recorder, size: Size, reductions: u32) -> Result<Self> {
         size.validate_frame()?;
         check_range("reductions", reductions, 0..=MAX_REDUCTIONS)?;
         let reductions = reductions
@@ -64,7 +79,7 @@ impl Pyramid {
                     edge_taps: [0, 1, 2].map(|step| edge_taps(size.at_level(first + step).width)),
                     steps: (reductions - first).min(STEPS_PER_DISPATCH),
                 };
-                recorder.kernel(shaders::pyramid(), &params)
+                recorder.uncompiled_kernel(shaders::pyramid(), &params)
             });
         let kernels = kernels.collect::<Result<_>>()?;
         Ok(Self {
@@ -126,7 +141,9 @@ impl Pyramid {
                 last.width.div_ceil(4 * TILE_WORDS),
                 last.height.div_ceil(TILE_ROWS),
             ];
-            commands.dispatch(&self.kernels[dispatch as usize], &[&self.buffer], groups)?;
+            let kernel = &self.kernels[dispatch as usize];
+            kernel.compile()?;
+            commands.dispatch(kernel, &[&self.buffer], groups)?;
         }
         Ok(())
     }

@@ -52,8 +52,18 @@ impl Recorder {
     /// `shader` with its parameters fixed, for dispatches whose time grows only with the frame's
     /// pixels. The first use of a shader compiles it.
     pub(crate) fn kernel(&self, shader: Shader, params: &impl bytemuck::Pod) -> Result<Kernel> {
+        self.prepare(&shader)?;
+        self.uncompiled_kernel(shader, params)
+    }
+
+    /// The same for a kernel that may never run. It needs [`Kernel::compile`] before a dispatch.
+    pub(super) fn uncompiled_kernel(
+        &self,
+        shader: Shader,
+        params: &impl bytemuck::Pod,
+    ) -> Result<Kernel> {
         let uniform = self.uniform(&shader, params)?;
-        self.compile(shader, vec![uniform], u32::MAX)
+        self.assemble(shader, vec![uniform], u32::MAX)
     }
 
     /// A kernel whose dispatch of up to `most_groups` may be too long for a slow GPU, and then runs
@@ -74,7 +84,8 @@ impl Recorder {
             .step_by(rows as usize)
             .map(|first_row| self.uniform(&shader, &params(first_row)))
             .collect::<Result<_>>()?;
-        Ok(self.compile(shader, uniforms, rows)?.taking(group_time))
+        self.prepare(&shader)?;
+        Ok(self.assemble(shader, uniforms, rows)?.taking(group_time))
     }
 
     /// What `make` makes, with the shaders that it needs compiled side by side on the rayon pool. A plan
@@ -107,7 +118,7 @@ impl Recorder {
         }
     }
 
-    fn compile(
+    fn assemble(
         &self,
         shader: Shader,
         uniforms: Vec<wgpu::Buffer>,
@@ -128,22 +139,26 @@ impl Recorder {
     }
 
     fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>> {
-        let pipeline = match lock(&self.pipelines).entry(shader.clone()) {
-            Entry::Occupied(known) => Arc::clone(known.get()),
+        match lock(&self.pipelines).entry(shader.clone()) {
+            Entry::Occupied(known) => Ok(Arc::clone(known.get())),
             Entry::Vacant(place) => {
                 let new = catch_errors(&self.device, || Pipeline::new(&self.device, shader))?;
-                Arc::clone(place.insert(Arc::new(new)))
+                Ok(Arc::clone(place.insert(Arc::new(new))))
             }
-        };
+        }
+    }
+
+    /// Compiles `shader` if it is new: now, or with the others that are being compiled together.
+    pub(crate) fn prepare(&self, shader: &Shader) -> Result<()> {
+        let pipeline = self.pipeline(shader)?;
         if let Some(postponed) = lock(&self.postponed).as_mut() {
             let is_listed = postponed.iter().any(|other| Arc::ptr_eq(other, &pipeline));
             if !is_listed && pipeline.compiled().is_none() {
-                postponed.push(Arc::clone(&pipeline));
+                postponed.push(pipeline);
             }
-            return Ok(pipeline);
+            return Ok(());
         }
-        pipeline.compile(&self.device)?;
-        Ok(pipeline)
+        pipeline.compile(&self.device)
     }
 
     /// A zeroed storage buffer of at least `bytes`, which can be copied from and to.

@@ -53,8 +53,9 @@ impl Uploaded {
         size: Size,
     ) -> Result<Self> {
         let spare = spares.take(|pyramid| pyramid.size() == size);
+        let new = || GpuFrame::unprepared(recorder, size, MAX_REDUCTIONS);
         Ok(Self {
-            pyramid: Some(spare.map_or_else(|| GpuFrame::new(recorder, size, MAX_REDUCTIONS), Ok)?),
+            pyramid: Some(spare.map_or_else(new, Ok)?),
             reduced: AtomicU32::new(0),
             spares: Arc::downgrade(spares),
         })
