@@ -12,15 +12,21 @@ fn along(row: u32) -> vec4<i32> {
     return vec4(dot_i8(row, 0x00000101u), dot_i8(row, 0x01010000u), dot_i8(row, 0x0000ff01u), dot_i8(row, 0xff010000u));
 }
 
-fn tile_sum(a: Prepared, tile: vec4<u32>) -> u32 {
-    let rows = rows_along(a, tile);
-    // These have a lane for each square, in reading order.
-    let top = vec4(rows[0].xy, rows[2].xy);
-    let bottom = vec4(rows[1].xy, rows[3].xy);
-    let sums = top + bottom;
-    let details = abs(top - bottom) + 2 * max(abs(vec4(rows[0].zw, rows[2].zw)), abs(vec4(rows[1].zw, rows[3].zw)));
+// Of the two squares in two rows: the magnitudes of the sum and the difference of their sums, then
+// that of all their other coefficients.
+fn two_squares(ours: vec2<u32>, theirs: vec2<u32>) -> vec3<i32> {
+    let top = along(theirs.x) - along(ours.x);
+    let bottom = along(theirs.y) - along(ours.y);
+    let details = abs(top.xy - bottom.xy) + 2 * max(abs(top.zw), abs(bottom.zw));
+    let sums = top.xy + bottom.xy;
+    return vec3(abs(sums.x + sums.y), abs(sums.x - sums.y), details.x + details.y);
+}
 
-    let pairs = abs(vec4(sums.xz + sums.yw, sums.xz - sums.yw));
-    let across = max(pairs.xz, pairs.yw);
-    return u32(2 * (details.x + details.y + details.z + details.w + across.x + across.y));
+// Taking half of the tile at a time spares AMD's compiler up to 8 registers.
+fn tile_sum(a: Prepared, tile: vec4<u32>) -> u32 {
+    let b = prepare(tile);
+    let upper = two_squares(a.xy, b.xy);
+    let lower = two_squares(a.zw, b.zw);
+    let across = max(upper.xy, lower.xy);
+    return u32(2 * (upper.z + lower.z + across.x + across.y));
 }

@@ -8,7 +8,7 @@ alias Surround = array<vec2<u32>, 6>;
 alias Filtered = Surround;
 
 fn overlapped(left: u32, right: u32) -> vec2<u32> {
-    return vec2(left, (left >> 16u) | (right << 16u));
+    return vec2(left, realign(left, right, 2u));
 }
 
 fn load_surround(corner: vec2<i32>) -> Surround {

@@ -9,7 +9,8 @@ fn along(row: u32) -> vec4<i32> {
 }
 
 fn tile_sum(a: Prepared, tile: vec4<u32>) -> u32 {
-    let rows = rows_along(a, tile);
+    let b = prepare(tile);
+    let rows = array(along(b.x) - along(a.x), along(b.y) - along(a.y), along(b.z) - along(a.z), along(b.w) - along(a.w));
     // The last step gives p + q and p - q, whose magnitudes add up to 2 max(|p|, |q|).
     let halves = max(abs(rows[0] + rows[1]), abs(rows[2] + rows[3])) + max(abs(rows[0] - rows[1]), abs(rows[2] - rows[3]));
     return u32(halves.x + halves.y + halves.z + halves.w);

@@ -25,9 +25,9 @@ fn mirror_four(columns: vec4<i32>, width: u32) -> vec4<u32> {
 fn pick(row: vec2<u32>, offsets: vec4<u32>) -> u32 {
     let skip = min(min(min(offsets.x, offsets.y), min(offsets.z, offsets.w)), 3u);
     let near = realign(row.x, row.y, skip);
-    let taps = vec4(1u) << (8u * (offsets - skip));
-    let two = insertBits(dot_u8(near, taps.x), dot_u8(near, taps.y), 8u, 8u);
-    return insertBits(insertBits(two, dot_u8(near, taps.z), 16u, 8u), dot_u8(near, taps.w), 24u, 8u);
+    // Dot products would do this in fewer steps, but take FXC a sixth longer to compile.
+    let bytes = ((vec4(near) >> (8u * (offsets - skip))) & vec4(255u)) << vec4(0u, 8u, 16u, 24u);
+    return bytes.x | bytes.y | bytes.z | bytes.w;
 }
 
 // The seven pixels by ROWS + 3 around the tile of a window whose top-left pixel is `corner`, or in
