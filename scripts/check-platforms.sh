@@ -2,7 +2,7 @@
 # Checks, from x86-64 Debian, the targets that take too long for every CI run: see docs/platforms.md.
 # It needs root (for Wine's chroot) and micromamba, and keeps its tools in target/platforms.
 #
-# Usage: scripts/check-platforms.sh [dx12] [macos] [browser] [msrv] [workflow]    (default: all)
+# Usage: scripts/check-platforms.sh [dx12] [macos] [neon] [browser] [msrv] [workflow]    (default: all)
 # shellcheck source=scripts/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -74,6 +74,16 @@ check_macos() {
     cross cargo check --locked --workspace --all-features --target aarch64-apple-darwin
 }
 
+# The CPU back end's own tests, which hold its tuned code equal to the plain, on an emulated Arm.
+check_neon() {
+    install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+    local -x CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+    local -x CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
+    # The standard library is built from source, as for DX12.
+    RUSTC_BOOTSTRAP=1 cross cargo test --locked -Zbuild-std=std,panic_unwind -p mvflow-cpu --lib \
+        --target aarch64-unknown-linux-gnu
+}
+
 check_browser() {
     install_packages chromium
     use_python_tools
@@ -100,4 +110,4 @@ check_workflow() {
 }
 
 mkdir -p "$TOOLS"
-run_checks "dx12 macos browser msrv workflow" "$@"
+run_checks "dx12 macos neon browser msrv workflow" "$@"

@@ -92,6 +92,7 @@ pub(super) fn gather(simd: Simd, of_lane: impl Fn(usize) -> Pair) -> Xys {
     Xys::widen(simd.short_pairs(pairs))
 }
 
+/// The same numbers, with a register for each place.
 #[inline(always)]
 pub(super) fn by_place(simd: Simd, numbers: &ByLane) -> [Ints; 8] {
     let mut halves = [[[0; 4]; LANES]; 2];

@@ -82,11 +82,12 @@ fn refine_batch<const N: usize>(
     refined
 }
 
-/// One lane's SADs on a ring `spacing` around `place`. Both are in quarter pixels of the level.
+/// One lane's SADs on a ring `spacing` around `place`. Both are in quarter pixels of the level, and a
+/// ring of half pixels is around a whole one.
 #[inline(always)]
 fn ring_sads<const N: usize>(batch: &Batch<N>, lane: usize, place: Pair, spacing: i32) -> [u32; 8] {
     let (simd, source, reference) = (batch.simd(), &batch.sources[lane], &batch.scene.reference);
-    if ring::suits(N) && spacing == 2 && (place[0] | place[1]) & 3 == 0 {
+    if ring::suits(N) && spacing == 2 {
         return ring::half_steps(batch, lane, [place[0] >> 2, place[1] >> 2]);
     }
     if let Ok(source) = bytemuck::try_cast_ref(source)
