@@ -76,8 +76,10 @@ impl<'a> Bench<'a> {
         };
         run()?;
         let first = start.elapsed();
-        let wall_us = self.median(&mut run)?;
+        // This comes first, since NVIDIA's driver halves the clock of a GPU that has mostly waited for
+        // a few seconds, as it does while dense flow is read back.
         let gpu_us = self.gpu_median(|| run().map(drop))?;
+        let wall_us = self.median(&mut run)?;
         Ok(Timing {
             gpu_us,
             wall_us,
