@@ -13,6 +13,10 @@ use crate::timing::{micros, percentile, rounded};
 /// Frames of a stream that are compared with the twin before it is timed.
 const CHECKED_FRAMES: u32 = 4;
 
+/// The longest that a row's GPU time is sampled for, which is done before its wall time. NVIDIA's driver
+/// lowers the clock of a GPU that has mostly waited for about two seconds, as it does for dense flow.
+const GPU_SAMPLING: Duration = Duration::from_millis(700);
+
 /// Which of the two frames have their reductions made within each timed call.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fresh {
@@ -76,8 +80,6 @@ impl<'a> Bench<'a> {
         };
         run()?;
         let first = start.elapsed();
-        // This comes first, since NVIDIA's driver halves the clock of a GPU that has mostly waited for
-        // a few seconds, as it does while dense flow is read back.
         let gpu_us = self.gpu_median(|| run().map(drop))?;
         let wall_us = self.median(&mut run)?;
         Ok(Timing {
@@ -143,18 +145,30 @@ impl<'a> Bench<'a> {
     }
 
     /// The median of what `run` measures, in microseconds, after a quarter as many runs to warm up.
-    pub fn median(&self, mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+    pub fn median(&self, run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+        self.median_within(Duration::MAX, run)
+    }
+
+    /// The same, with no run started once they have taken `limit`.
+    fn median_within(
+        &self,
+        limit: Duration,
+        mut run: impl FnMut() -> Result<Duration>,
+    ) -> Result<f64> {
+        let start = Instant::now();
         let mut all = (0..self.runs / 4 + self.runs)
+            .take_while(|_| start.elapsed() < limit)
             .map(|_| run())
             .collect::<Result<Vec<_>>>()?;
-        Ok(percentile(&mut all[self.runs as usize / 4..], 50).unwrap_or_default())
+        let warm_up = all.len() / 5;
+        Ok(percentile(&mut all[warm_up..], 50).unwrap_or_default())
     }
 
     fn gpu_median(&self, mut run: impl FnMut() -> Result<()>) -> Result<Option<f64>> {
         if self.context.set_gpu_timing(true).is_err() {
             return Ok(None);
         }
-        let median = self.median(|| {
+        let median = self.median_within(GPU_SAMPLING, || {
             run()?;
             self.context
                 .last_gpu_time()
