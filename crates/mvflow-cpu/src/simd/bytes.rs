@@ -1,7 +1,5 @@
 //! Thirty-two bytes of pixels or of census codes.
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Sub};
-
 use bytemuck::{Pod, cast};
 
 use super::arch::Register;
@@ -66,19 +64,8 @@ impl Bytes {
     }
 }
 
-macro_rules! operators {
-    ($($operator:ident::$method:ident = $operation:ident,)*) => {$(
-        impl $operator for Bytes {
-            type Output = Self;
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(proven!($operation(self.0, other.0)))
-            }
-        }
-    )*};
-}
-
 operators! {
+    Bytes:
     Add::add = add_bytes,
     Sub::sub = sub_bytes,
     BitAnd::bitand = and,

@@ -1,7 +1,5 @@
 //! Sums of absolute differences between bytes.
 
-use std::ops::Add;
-
 use super::arch::Register;
 use super::{Bytes, Ints, LANES, Simd};
 
@@ -32,10 +30,4 @@ impl Bytes {
     }
 }
 
-impl Add for Distances {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(proven!(add_shorts(self.0, other.0)))
-    }
-}
+operators!(Distances: Add::add = add_shorts);

@@ -72,7 +72,8 @@ impl Simd {
     }
 }
 
-macro_rules! operators {
+/// The other side of these may also be one number for all lanes.
+macro_rules! int_operators {
     ($($operator:ident::$method:ident = $operation:ident,)*) => {$(
         impl<T: Operand> $operator<T> for Ints {
             type Output = Self;
@@ -84,7 +85,7 @@ macro_rules! operators {
     )*};
 }
 
-operators! {
+int_operators! {
     Add::add = add,
     Sub::sub = sub,
     Mul::mul = mul,
@@ -194,21 +195,7 @@ impl Mask {
     }
 }
 
-impl BitAnd for Mask {
-    type Output = Self;
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(proven!(and(self.0, other.0)))
-    }
-}
-
-impl BitOr for Mask {
-    type Output = Self;
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(proven!(or(self.0, other.0)))
-    }
-}
+operators!(Mask: BitAnd::bitand = and, BitOr::bitor = or);
 
 impl Not for Mask {
     type Output = Self;

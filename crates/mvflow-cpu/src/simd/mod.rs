@@ -25,6 +25,19 @@ macro_rules! proven {
     };
 }
 
+/// Gives a type of register its operators with others of its type, each as one of `arch`'s operations.
+macro_rules! operators {
+    ($type:ident: $($operator:ident::$method:ident = $operation:ident),+ $(,)?) => {$(
+        impl std::ops::$operator for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(proven!($operation(self.0, other.0)))
+            }
+        }
+    )+};
+}
+
 mod area;
 mod bytes;
 mod distances;

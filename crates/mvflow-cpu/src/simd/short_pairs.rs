@@ -1,7 +1,5 @@
 //! Eight pairs of 16-bit integers.
 
-use std::ops::{Add, Sub};
-
 use bytemuck::cast;
 
 use super::arch::Register;
@@ -86,18 +84,4 @@ impl ShortPairs {
     }
 }
 
-impl Add for ShortPairs {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(proven!(add_shorts(self.0, other.0)))
-    }
-}
-
-impl Sub for ShortPairs {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(proven!(sub_shorts(self.0, other.0)))
-    }
-}
+operators!(ShortPairs: Add::add = add_shorts, Sub::sub = sub_shorts);
