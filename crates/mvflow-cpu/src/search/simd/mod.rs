@@ -139,6 +139,7 @@ mod tests {
     use super::super::add;
     use super::super::metric::distortion;
     use super::*;
+    use crate::motion::xy::Xy;
 
     /// Noise, and black against white, at every fraction, from well outside the frame on each side.
     fn assert_equals_plain<const W: usize, const H: usize>(simd: Simd) {
@@ -155,6 +156,30 @@ mod tests {
                 let plain = distortion(Metric::Sad, &source, &reference.sample([1, 2], vector));
                 let tuned = simd.sad(&source, &reference, add([4, 8], vector));
                 assert_eq!(tuned, plain, "{W}x{H} at {vector:?}");
+            }
+        }
+    }
+
+    /// From well outside the frame on each side, with only some lanes wanted.
+    fn assert_listed_equal_plain<const N: usize>(simd: Simd) {
+        let picture = |x: u32, y: u32| (x * x * 31 + y * y * 57) as u8;
+        let plane = PlaneBuf::from_fn(Size::new(75, 70), picture).unwrap();
+        let reference = Padded::new(plane.as_plane(), N as u32);
+        let sources = std::array::from_fn(|lane| reference.patch::<N, N>([lane as i32, 2]));
+        let wanted = [0x55, 0, 0xaa, 0xff, 1, 0x80, 0, 0x0f];
+        for x in (-130..105).step_by(3) {
+            let corners = std::array::from_fn(|place| {
+                Xys::row_from(simd, Xy::new(x, x * 5 % 127 + place as i32))
+            });
+            let sads = simd.listed_sads(&sources, &reference, &corners, wanted);
+            for (place, lane) in (0..8).flat_map(|place| (0..LANES).map(move |lane| (place, lane)))
+            {
+                let Xy { x, y } = corners[place].lane(lane);
+                let plain = match wanted[place] >> lane & 1 {
+                    1 => distortion(Metric::Sad, &sources[lane], &reference.patch([x, y])),
+                    _ => UNTRIED,
+                };
+                assert_eq!(sads[place].indices()[lane], plain, "{N}x{N} at {x}, {y}");
             }
         }
     }
@@ -214,6 +239,11 @@ mod tests {
             assert_equals_plain::<16, 16>,
             assert_equals_plain::<32, 32>,
             assert_equals_plain::<64, 64>,
+            assert_listed_equal_plain::<4>,
+            assert_listed_equal_plain::<8>,
+            assert_listed_equal_plain::<16>,
+            assert_listed_equal_plain::<32>,
+            assert_listed_equal_plain::<64>,
             assert_strips_equal_single_offsets::<4>,
             assert_strips_equal_single_offsets::<8>,
             assert_strips_equal_single_offsets::<16>,
